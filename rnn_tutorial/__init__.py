@@ -1,0 +1,1 @@
+"""Recurrent neural networks, written from their equations."""
