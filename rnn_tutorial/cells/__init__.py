@@ -1,0 +1,9 @@
+"""Cells: one time step each, one statement per equation."""
+
+from rnn_tutorial.cells.base import Cell, GatedCell
+from rnn_tutorial.cells.elman import ElmanCell
+from rnn_tutorial.cells.gru import GRUCell
+from rnn_tutorial.cells.lstm import LSTMCell
+from rnn_tutorial.cells.reset_after_gru import ResetAfterGRUCell
+
+__all__ = ["Cell", "ElmanCell", "GRUCell", "GatedCell", "LSTMCell", "ResetAfterGRUCell"]

@@ -1,0 +1,176 @@
+"""The plumbing that all cells share, so that each cell's own file holds only equations."""
+
+import functools
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import keras
+from keras import ops
+
+Tensor = Any  # an array of whichever library is running the equations
+Values = dict[str, Tensor]
+
+# Each activation's derivative, written in terms of its output y: that is what the forward pass kept.
+SLOPES: dict[Callable, Callable[[Tensor], Tensor]] = {
+    keras.activations.tanh: lambda y: 1 - y * y,
+    keras.activations.sigmoid: lambda y: y * (1 - y),
+    keras.activations.relu: lambda y: y > 0,
+    keras.activations.linear: lambda y: 1,
+}
+
+
+class Cell(keras.layers.Layer):
+    """One time step of a recurrent network.
+
+    A subclass names its weights and states, and writes its equations in `step`. It may also
+    write their derivatives in `backward`. The arguments, and their defaults, are those of Keras's
+    own cells. Regularisers and constraints act on each gate's weights separately.
+
+    >>> class AveragingCell(Cell):
+    ...     def step(self, x, h):
+    ...         return {"h": (h + self.activation(x @ self.W + h @ self.U + self.b)) / 2}
+    >>> keras.layers.RNN(AveragingCell(8))(ops.ones((2, 5, 3))).shape
+    TensorShape([2, 8])
+    """
+
+    kernels: ClassVar[tuple[str, ...]] = ("W",)  # each (features, units)
+    recurrent_kernels: ClassVar[tuple[str, ...]] = ("U",)  # each (units, units)
+    biases: ClassVar[tuple[str, ...]] = ("b",)  # each (units,)
+    state_names: ClassVar[tuple[str, ...]] = ("h",)  # the first is also the output
+
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        *,
+        use_bias: bool = True,
+        kernel_initializer: Any = "glorot_uniform",
+        recurrent_initializer: Any = "orthogonal",
+        bias_initializer: Any = "zeros",
+        kernel_regularizer: Any = None,
+        recurrent_regularizer: Any = None,
+        bias_regularizer: Any = None,
+        kernel_constraint: Any = None,
+        recurrent_constraint: Any = None,
+        bias_constraint: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        if isinstance(units, bool) or not isinstance(units, Integral) or units < 1:
+            raise ValueError(f"`units` must be a whole number, 1 or more. Received: {units!r}")
+        super().__init__(**kwargs)
+        self.units = self.output_size = int(units)
+        self.state_size = [self.units] * len(self.state_names)
+        self.activation = keras.activations.get(activation)
+        self.use_bias = use_bias
+        self.kernel_initializer = keras.initializers.get(kernel_initializer)
+        self.recurrent_initializer = keras.initializers.get(recurrent_initializer)
+        self.bias_initializer = keras.initializers.get(bias_initializer)
+        self.kernel_regularizer = keras.regularizers.get(kernel_regularizer)
+        self.recurrent_regularizer = keras.regularizers.get(recurrent_regularizer)
+        self.bias_regularizer = keras.regularizers.get(bias_regularizer)
+        self.kernel_constraint = keras.constraints.get(kernel_constraint)
+        self.recurrent_constraint = keras.constraints.get(recurrent_constraint)
+        self.bias_constraint = keras.constraints.get(bias_constraint)
+
+    # (x, *states) -> every named quantity of this step, the new states among them.
+    step: Callable[..., Values]
+    # (x, *states, now, *d_states) -> the loss's gradient for x, each old state and each weight,
+    # where `now` is what `step` returned and d_states is the gradient for the new states.
+    backward: Callable[..., Values]
+
+    def call(self, inputs: Tensor, states: Any) -> tuple[Tensor, list[Tensor]]:
+        """Take one step in the form that `keras.layers.RNN` asks for: (output, new states)."""
+        now = self.step(inputs, *keras.tree.flatten(states))
+        new_states = [now[name] for name in self.state_names]
+        return new_states[0], new_states
+
+    def build(self, input_shape: tuple[int, ...]) -> None:
+        if len(input_shape) != 2:
+            raise ValueError(
+                "A cell reads one (batch, features) step of a (batch, time, features) sequence. "
+                f"Received a step of shape {tuple(input_shape)}"
+            )
+        self._add_weights("kernel", self.kernels, (input_shape[-1],))
+        self._add_weights("recurrent", self.recurrent_kernels, (self.units,))
+        if self.use_bias:
+            self._add_weights("bias", self.biases, ())
+        else:  # adding zero spares the equations a branch
+            for name in self.biases:
+                setattr(self, name, 0.0)
+
+    def _add_weights(self, kind: str, names: tuple[str, ...], rows: tuple[int, ...]) -> None:
+        # Draw once, then split. An initialiser gives the same numbers at every call, so separate
+        # draws would make all gates equal, and Keras scales its draw by the width of all gates.
+        @functools.cache
+        def draw(dtype: str) -> dict[str, Tensor]:
+            initializer = getattr(self, f"{kind}_initializer")
+            whole = initializer((*rows, len(names) * self.units), dtype=dtype)
+            return dict(zip(names, ops.split(whole, len(names), axis=-1), strict=True))
+
+        for name in names:
+            weight = self.add_weight(
+                name=name,
+                shape=(*rows, self.units),
+                initializer=lambda _, dtype, name=name: self.initial_value(name, draw(dtype)[name]),
+                regularizer=getattr(self, f"{kind}_regularizer"),
+                constraint=getattr(self, f"{kind}_constraint"),
+            )
+            setattr(self, name, weight)
+
+    def initial_value(self, name: str, drawn: Tensor) -> Tensor:
+        """Give the starting value of one weight, from what its initialiser drew."""
+        return drawn
+
+    def slope(self, activation: Callable) -> Callable[[Tensor], Tensor]:
+        """Give the derivative of an activation as a function of its output."""
+        if activation not in SLOPES:
+            known = ", ".join(function.__name__ for function in SLOPES)
+            raise ValueError(f"The hand-written gradient covers {known}; not {activation!r}")
+        return SLOPES[activation]
+
+    def activations(self) -> dict[str, Callable]:
+        """Give the cell's activation functions, by attribute name."""
+        return {name: value for name, value in vars(self).items() if name.endswith("activation")}
+
+    def has_backward(self) -> bool:
+        """Tell whether `backward` was written for this `step`, not inherited from another."""
+        for cls in type(self).__mro__:
+            if vars(cls).keys() & {"call", "step", "backward"}:
+                return "backward" in vars(cls)
+        return False
+
+    def with_values(self, **values: Any) -> Self:
+        """Give a stand-in that runs the same equations on other weights. This cell is untouched."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), **values)
+        return twin
+
+    def get_config(self) -> dict[str, Any]:
+        config = {
+            "units": self.units,
+            "activation": keras.activations.serialize(self.activation),
+            "use_bias": self.use_bias,
+        }
+        for kind in ("kernel", "recurrent", "bias"):
+            for option in (f"{kind}_initializer", f"{kind}_regularizer", f"{kind}_constraint"):
+                config[option] = keras.saving.serialize_keras_object(getattr(self, option))
+        return super().get_config() | config
+
+
+class GatedCell(Cell):
+    """A cell with gates, which take their own activation: `recurrent_activation`."""
+
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        recurrent_activation: Any = "sigmoid",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(units, activation, **kwargs)
+        self.recurrent_activation = keras.activations.get(recurrent_activation)
+
+    def get_config(self) -> dict[str, Any]:
+        gate = keras.activations.serialize(self.recurrent_activation)
+        return super().get_config() | {"recurrent_activation": gate}
