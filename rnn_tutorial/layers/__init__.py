@@ -1,0 +1,7 @@
+"""Layers: cells run over time, and their conversion to and from Keras's own."""
+
+from rnn_tutorial.layers.convert import from_keras, to_keras
+from rnn_tutorial.layers.recurrent import Recurrent
+from rnn_tutorial.layers.standard import GRU, LSTM, Elman
+
+__all__ = ["GRU", "LSTM", "Elman", "Recurrent", "from_keras", "to_keras"]

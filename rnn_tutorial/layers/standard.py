@@ -1,0 +1,90 @@
+"""Elman, LSTM and GRU: layers that swap in for Keras's SimpleRNN, LSTM and GRU."""
+
+from typing import Any, Self
+
+import keras
+
+from rnn_tutorial.cells import Cell, ElmanCell, GRUCell, LSTMCell, ResetAfterGRUCell
+from rnn_tutorial.layers.recurrent import Recurrent
+
+_LAYER_OPTIONS = {
+    *("return_sequences", "return_state", "go_backwards", "stateful", "unroll"),
+    *("dropout", "recurrent_dropout", "seed", "zero_output_for_mask", "propagate_mask"),
+    *("name", "activity_regularizer", "input_shape", "autocast"),
+}
+
+
+class _Standard(Recurrent):
+    """A layer that makes its own cell, from one flat list of arguments as in Keras."""
+
+    def __init__(self, cell_class: type[Cell], *cell_args: Any, **kwargs: Any) -> None:
+        options = {name: kwargs.pop(name) for name in _LAYER_OPTIONS & kwargs.keys()}
+        cell = cell_class(*cell_args, name="cell", **kwargs)
+        super().__init__(cell, trainable=cell.trainable, **options)
+
+    def get_config(self) -> dict[str, Any]:
+        config = self.cell.get_config() | super().get_config()
+        del config["cell"]
+        return config
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> Self:
+        return cls(**config)
+
+
+@keras.saving.register_keras_serializable("rnn_tutorial")
+class Elman(_Standard):
+    """`ElmanCell` over time. Takes the arguments of `keras.layers.SimpleRNN`.
+
+    >>> Elman(8, return_sequences=True)(keras.ops.ones((2, 5, 3))).shape
+    TensorShape([2, 5, 8])
+    """
+
+    def __init__(self, units: int, activation: Any = "tanh", **kwargs: Any) -> None:
+        super().__init__(ElmanCell, units, activation, **kwargs)
+
+
+@keras.saving.register_keras_serializable("rnn_tutorial")
+class LSTM(_Standard):
+    """`LSTMCell` over time. Takes the arguments of `keras.layers.LSTM`.
+
+    >>> output, h, C = LSTM(8, return_state=True)(keras.ops.ones((2, 5, 3)))
+    >>> C.shape
+    TensorShape([2, 8])
+    """
+
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        recurrent_activation: Any = "sigmoid",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(LSTMCell, units, activation, recurrent_activation, **kwargs)
+
+
+@keras.saving.register_keras_serializable("rnn_tutorial")
+class GRU(_Standard):
+    """A GRU cell over time. Takes the arguments of `keras.layers.GRU`.
+
+    As in Keras, the default is `reset_after=True`. False gives the textbook's cell.
+
+    >>> type(GRU(8).cell).__name__, type(GRU(8, reset_after=False).cell).__name__
+    ('ResetAfterGRUCell', 'GRUCell')
+    """
+
+    def __init__(
+        self,
+        units: int,
+        activation: Any = "tanh",
+        recurrent_activation: Any = "sigmoid",
+        *,
+        reset_after: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        cell_class = ResetAfterGRUCell if reset_after else GRUCell
+        super().__init__(cell_class, units, activation, recurrent_activation, **kwargs)
+        self.reset_after = reset_after
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"reset_after": self.reset_after}
