@@ -1,0 +1,41 @@
+"""Real time series. data/README.md credits their sources. Nothing is downloaded."""
+
+import pandas as pd
+
+from rnn_tutorial.files import shipped
+
+
+def airline() -> pd.Series:
+    """International airline passengers in thousands, monthly from 1949 to 1960.
+
+    >>> len(airline()), int(airline().sum())
+    (144, 40363)
+    """
+    return _read("airline-passengers.csv").asfreq("MS")
+
+
+def sp500() -> pd.Series:
+    """The S&P 500 index at the close of each trading day from 1999 to 2018.
+
+    >>> len(sp500()), float(sp500().iloc[-1])
+    (5031, 2506.85)
+    """
+    return _read("sp500.csv")
+
+
+def el_nino() -> pd.Series:
+    """Sea surface temperature off Peru in degrees Celsius, monthly from 1950 to 2010.
+
+    >>> len(el_nino()), str(el_nino().idxmax().date())
+    (732, '1998-03-01')
+    """
+    from statsmodels.datasets import elnino  # slow to import, and only this needs it
+
+    by_year = elnino.load_pandas().data.set_index("YEAR")
+    months = pd.date_range(f"{by_year.index[0]:.0f}", periods=by_year.size, freq="MS", name="Month")
+    return pd.Series(by_year.to_numpy().ravel(), months, name="Temperature")
+
+
+def _read(name: str) -> pd.Series:
+    table = pd.read_csv(shipped("data") / name, index_col=0, parse_dates=True)
+    return table.iloc[:, 0].astype(float)

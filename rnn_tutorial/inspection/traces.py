@@ -1,0 +1,116 @@
+"""Follow one recurrent layer through a batch of sequences, forwards and backwards."""
+
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import ArrayLike
+
+from rnn_tutorial.cells import Cell
+from rnn_tutorial.layers import from_keras
+
+
+def trace(
+    layer: keras.Layer, x: ArrayLike, mask: ArrayLike | None = None, initial_state: Any = None
+) -> dict[str, np.ndarray]:
+    """Record every quantity that the cell's `step` names, each as (batch, time, units).
+
+    `layer` is a trained recurrent layer or cell, ours or built in. It is not changed, and dropout
+    is off. Index t belongs to x[:, t], for a layer that reads backwards too. At a masked step the
+    states are held and the other quantities are NaN. The mask defaults to the one that x carries.
+
+    >>> layer, x = keras.layers.LSTM(4), np.ones((2, 5, 3))
+    >>> _ = layer(x)
+    >>> values = trace(layer, x)
+    >>> list(values), values["f"].shape
+    (['f', 'i', 'o', 'C_tilde', 'C', 'h'], (2, 5, 4))
+    """
+    run = _Run(layer, x, mask, initial_state)
+    steps = [run.steps[t] for t in sorted(run.steps)]
+    return {name: np.stack([step[name] for step in steps], axis=1) for name in steps[0]}
+
+
+def gradient_flow(
+    layer: keras.Layer, x: ArrayLike, mask: ArrayLike | None = None, initial_state: Any = None
+) -> np.ndarray:
+    """Measure how strongly the last output depends on the input at each step; shape (time,).
+
+    Entry t is the Frobenius norm of the Jacobian d(last output)/d(x[t]), averaged over the batch.
+    It is computed in float64, so that a gradient of 1e-60 is reported as that and not as 0.
+    The arguments are those of `trace`.
+
+    >>> layer, x = keras.layers.SimpleRNN(4), np.ones((2, 30, 3))
+    >>> _ = layer(x)
+    >>> gradient_flow(layer, x).shape
+    (30,)
+    """
+    run = _Run(layer, x, mask, initial_state)
+    batch, length, _ = run.x.shape
+    units = run.cell.output_size
+
+    # A Jacobian takes one backward pass for each output unit. Copying every sequence `units`
+    # times does them all at once, and going one step at a time keeps the memory small.
+    def copies(array: ArrayLike) -> tf.Tensor:
+        return tf.repeat(array, units, axis=0)
+
+    d_states = [tf.zeros((batch * units, size), "float64") for size in run.cell.state_size]
+    d_states[0] = tf.constant(np.tile(np.eye(units), (batch, 1)))
+    sizes = np.zeros(length)
+    for t in reversed(run.steps):
+        x_t, states = copies(run.x[:, t]), [copies(state) for state in run.states[t]]
+        with tf.GradientTape() as tape:
+            tape.watch([x_t, *states])
+            now = run.step(x_t, states, copies(run.real[:, t]))
+        new_states = [now[name] for name in run.cell.state_names]
+        dx, *d_states = tape.gradient(
+            new_states, [x_t, *states], d_states, unconnected_gradients="zero"
+        )
+        sizes[t] = np.linalg.norm(np.reshape(dx, (batch, -1)), axis=1).mean()
+    return sizes
+
+
+class _Run:
+    """One forward pass in float64. `steps` and `states` are keyed by time, in reading order."""
+
+    def __init__(self, layer: keras.Layer, x: Any, mask: Any, initial_state: Any) -> None:
+        self.cell = _float64_cell(layer)
+        self.x = np.asarray(x, "float64")
+        features = self.cell.weights[0].shape[0]
+        if self.x.ndim != 3 or self.x.shape[2] != features or 0 in self.x.shape:
+            raise ValueError(f"x must be (batch, time, {features}). Received: {self.x.shape}")
+        batch, length, _ = self.x.shape
+        mask = getattr(x, "_keras_mask", None) if mask is None else mask
+        self.real = np.broadcast_to(True if mask is None else mask, (batch, length)).astype(bool)
+
+        if initial_state is None:
+            zeros = [np.zeros((batch, size)) for size in self.cell.state_size]
+            initial_state = getattr(layer, "states", None) or zeros
+        states = [np.asarray(state, "float64") for state in keras.tree.flatten(initial_state)]
+        self.steps, self.states = {}, {}
+        for t in range(length)[:: -1 if getattr(layer, "go_backwards", False) else 1]:
+            self.states[t] = states
+            self.steps[t] = self.step(self.x[:, t], states, self.real[:, t])
+            states = [self.steps[t][name] for name in self.cell.state_names]
+
+    def step(self, x: Any, states: list, real: Any) -> dict[str, tf.Tensor]:
+        old = dict(zip(self.cell.state_names, map(tf.convert_to_tensor, states), strict=True))
+        now = self.cell.step(tf.convert_to_tensor(x), *old.values())
+        return {name: tf.where(real[:, None], now[name], old.get(name, np.nan)) for name in now}
+
+
+def _float64_cell(layer: keras.Layer) -> Cell:
+    if isinstance(layer, keras.layers.Bidirectional | keras.Model):
+        raise ValueError(
+            "Pass one recurrent layer, such as `model.layers[0]`, or the `forward_layer` or "
+            "`backward_layer` of a Bidirectional."
+        )
+    cell = getattr(layer, "cell", layer)
+    if not cell.built:
+        raise ValueError("This layer has no weights yet. Call it on some data, or train it, first.")
+    if not isinstance(cell, Cell):
+        converted = from_keras(layer)
+        cell = getattr(converted, "cell", converted)
+    if not isinstance(cell, Cell):
+        raise ValueError(f"Pass a layer with a single cell, not {type(cell).__name__}.")
+    return cell.with_values(**{w.name: tf.cast(w.value, "float64") for w in cell.weights})

@@ -1,0 +1,1 @@
+"""Learning rules written by hand."""
