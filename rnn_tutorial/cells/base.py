@@ -2,16 +2,16 @@
 
 import functools
 from collections.abc import Callable
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import keras
+import numpy as np
 from keras import ops
 
 Tensor = Any  # an array of whichever library is running the equations
 Values = dict[str, Tensor]
 
-# Each activation's derivative, written in terms of its output y: that is what the forward pass kept.
+# Each activation's derivative in terms of its output y, which is what the forward pass keeps.
 SLOPES: dict[Callable, Callable[[Tensor], Tensor]] = {
     keras.activations.tanh: lambda y: 1 - y * y,
     keras.activations.sigmoid: lambda y: y * (1 - y),
@@ -56,7 +56,7 @@ class Cell(keras.layers.Layer):
         bias_constraint: Any = None,
         **kwargs: Any,
     ) -> None:
-        if isinstance(units, bool) or not isinstance(units, Integral) or units < 1:
+        if isinstance(units, bool) or not isinstance(units, int | np.integer) or units < 1:
             raise ValueError(f"`units` must be a whole number, 1 or more. Received: {units!r}")
         super().__init__(**kwargs)
         self.units = self.output_size = int(units)
@@ -85,7 +85,7 @@ class Cell(keras.layers.Layer):
         new_states = [now[name] for name in self.state_names]
         return new_states[0], new_states
 
-    def build(self, input_shape: tuple[int, ...]) -> None:
+    def build(self, input_shape: tuple) -> None:
         if len(input_shape) != 2:
             raise ValueError(
                 "A cell reads one (batch, features) step of a (batch, time, features) sequence. "
@@ -143,7 +143,7 @@ class Cell(keras.layers.Layer):
     def with_values(self, **values: Any) -> Self:
         """Give a stand-in that runs the same equations on other weights. This cell is untouched."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), **values)
+        twin.__dict__.update(self.__dict__, **values)
         return twin
 
     def get_config(self) -> dict[str, Any]:

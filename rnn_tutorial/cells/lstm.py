@@ -19,7 +19,7 @@ class LSTMCell(GatedCell):
         h  = o * tanh(C)                       output
 
     x is (batch, features) and the rest are (batch, units). Textbooks write x W_f + h U_f as one
-    product, W_f [h, x]. `unit_forget_bias` starts b_f at 1, so that a new cell leans to remembering.
+    product, W_f [h, x]. `unit_forget_bias` starts b_f at 1, so a new cell tends to remember.
 
     >>> keras.layers.RNN(LSTMCell(8))(keras.ops.ones((2, 5, 3))).shape
     TensorShape([2, 8])

@@ -7,6 +7,7 @@ import keras
 from keras import ops
 
 from rnn_tutorial.cells.base import Cell, Tensor, Values
+from rnn_tutorial.layers.fast import is_short, run_if_possible
 
 
 @keras.saving.register_keras_serializable("rnn_tutorial")
@@ -21,6 +22,8 @@ class Recurrent(keras.layers.RNN):
         seed: makes dropout repeatable.
         propagate_mask: hand the padding mask to the next layer. Keras's own layers do not,
             so the second layer of a built-in stack reads the padding as data.
+        fast: compile the cell's equations for the CPU where that is possible. False always
+            runs them in Keras's plain loop.
         **kwargs: as for `keras.layers.RNN`: `return_sequences`, `return_state`,
             `go_backwards`, `stateful`, `unroll`, ...
 
@@ -37,6 +40,7 @@ class Recurrent(keras.layers.RNN):
         recurrent_dropout: float = 0.0,
         seed: int | None = None,
         propagate_mask: bool = True,
+        fast: bool = True,
         **kwargs: Any,
     ) -> None:
         if not isinstance(cell, Cell):
@@ -49,6 +53,7 @@ class Recurrent(keras.layers.RNN):
         self.dropout = float(dropout)
         self.recurrent_dropout = float(recurrent_dropout)
         self.seed = seed
+        self.fast = fast
         self.seed_generator = keras.random.SeedGenerator(seed)
         self.supports_masking = propagate_mask
         self.input_spec = keras.InputSpec(ndim=3)
@@ -69,6 +74,11 @@ class Recurrent(keras.layers.RNN):
             for name in self.cell.recurrent_kernels:
                 keep[name] = self._draw_mask(initial_state[0], self.recurrent_dropout)
 
+        if self.fast and (
+            done := run_if_possible(self, sequences, initial_state, mask, keep, training)
+        ):
+            return done
+
         dropped = {name: _DroppedKernel(getattr(self.cell, name), keep[name]) for name in keep}
         # Keras's own loop, given these settings and a cell whose recurrent kernels drop inputs.
         settings = SimpleNamespace(
@@ -76,7 +86,7 @@ class Recurrent(keras.layers.RNN):
             go_backwards=self.go_backwards,
             return_sequences=self.return_sequences,
             stateful=self.stateful,
-            unroll=self.unroll or sequences.shape[1] == 1,
+            unroll=self.unroll or is_short(sequences),
             zero_output_for_mask=self.zero_output_for_mask,
         )
         return keras.layers.RNN.inner_loop(settings, sequences, initial_state, mask, training)
@@ -91,6 +101,7 @@ class Recurrent(keras.layers.RNN):
             "recurrent_dropout": self.recurrent_dropout,
             "seed": self.seed,
             "propagate_mask": self.supports_masking,
+            "fast": self.fast,
         }
 
 

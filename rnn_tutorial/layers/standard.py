@@ -10,7 +10,7 @@ from rnn_tutorial.layers.recurrent import Recurrent
 _LAYER_OPTIONS = {
     *("return_sequences", "return_state", "go_backwards", "stateful", "unroll"),
     *("dropout", "recurrent_dropout", "seed", "zero_output_for_mask", "propagate_mask"),
-    *("name", "activity_regularizer", "input_shape", "autocast"),
+    *("fast", "name", "activity_regularizer", "input_shape", "autocast"),
 }
 
 

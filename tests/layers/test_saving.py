@@ -33,6 +33,7 @@ UNUSUAL = {
     "unroll": True,
     "zero_output_for_mask": True,
     "propagate_mask": False,
+    "fast": False,
     "trainable": False,
     "dtype": "float64",
 }
