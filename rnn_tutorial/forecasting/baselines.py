@@ -1,0 +1,36 @@
+"""The forecasts that a network has to beat. Each looks one step ahead from true past values."""
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+
+from rnn_tutorial.forecasting.windows import windows
+
+
+def sarima(series: pd.Series, train: int, season: int = 12) -> pd.Series:
+    """Box and Jenkins's airline model, SARIMA (0,1,1)(0,1,1) on logs, fitted on `train` values."""
+    from statsmodels.tsa.statespace.sarimax import SARIMAX  # slow to import
+
+    logs = np.log(series.to_numpy())
+    fitted = SARIMAX(logs[:train], order=(0, 1, 1), seasonal_order=(0, 1, 1, season)).fit(disp=0)
+    forecast = pd.Series(np.exp(fitted.apply(logs).fittedvalues), series.index)
+    return forecast.iloc[season + 1 :]  # before that there is nothing to difference
+
+
+def autoregression(series: pd.Series, train: int, look_back: int) -> pd.Series:
+    """A weighted sum of the last `look_back` values, fitted on the first `train` values."""
+    x, y = windows(series, look_back)
+    fitted = LinearRegression().fit(x[: train - look_back, :, 0], y[: train - look_back, 0])
+    return pd.Series(fitted.predict(x[..., 0]), series.index[look_back:])
+
+
+def errors(actual: pd.Series, forecasts: pd.DataFrame) -> pd.DataFrame:
+    """Give each column's RMSE and MAE, on the times that all of them forecast.
+
+    >>> actual = pd.Series([1.0, 2.0, 4.0])
+    >>> errors(actual, pd.DataFrame({"persistence": actual.shift(1)})).round(2)
+                 RMSE  MAE
+    persistence  1.58  1.5
+    """
+    miss = forecasts.sub(actual, axis=0).dropna()
+    return pd.DataFrame({"RMSE": (miss**2).mean() ** 0.5, "MAE": miss.abs().mean()})
