@@ -1,0 +1,21 @@
+"""The figures that chapters share, in one style. Each takes an `ax` and returns it."""
+
+from rnn_tutorial.plots.charts import forecasts, gate_map, lines, over_seeds
+from rnn_tutorial.plots.diagrams import gru_cell, lstm_cell, stack, unrolled, windows
+from rnn_tutorial.plots.source import show_source
+from rnn_tutorial.plots.style import COLOURS, use_style
+
+__all__ = [
+    "COLOURS",
+    "forecasts",
+    "gate_map",
+    "gru_cell",
+    "lines",
+    "lstm_cell",
+    "over_seeds",
+    "show_source",
+    "stack",
+    "unrolled",
+    "use_style",
+    "windows",
+]

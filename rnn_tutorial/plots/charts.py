@@ -1,0 +1,82 @@
+"""Charts of results. Extra keywords, such as `title` and `xlabel`, go to `Axes.set`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+
+from rnn_tutorial.plots.style import COLOURS, GREY, axes
+
+
+def lines(table: pd.DataFrame, ax: Axes | None = None, **labels: Any) -> Axes:
+    """Draw each column against the index, in the column's usual colour if it has one."""
+    ax = axes(ax)
+    for name, colour in _colours(list(table.columns)).items():
+        ax.plot(table[name], color=colour, label=name)
+    if table.shape[1] > 1:
+        ax.legend()
+    ax.set(**labels)
+    return ax
+
+
+def forecasts(
+    table: pd.DataFrame, split: Any = None, ax: Axes | None = None, **labels: Any
+) -> Axes:
+    """Draw the column "actual" and each forecast of it, and shade the test span from `split` on."""
+    ax = lines(table, ax, **labels)
+    if split is not None:
+        ax.axvspan(split, table.index[-1], color=GREY, alpha=0.12, lw=0, label="test span")
+        ax.legend()
+    return ax
+
+
+def over_seeds(
+    results: pd.DataFrame,
+    x: str,
+    y: str,
+    hue: str = "model",
+    chance: float | None = None,
+    ax: Axes | None = None,
+    **labels: Any,
+) -> Axes:
+    """Draw a dot for every run, and a line through the medians of each `hue`."""
+    ax = axes(ax)
+    places = {value: n for n, value in enumerate(results[x].unique())}
+    colours = _colours(list(results[hue].unique()))
+    for n, (name, colour) in enumerate(colours.items()):
+        runs = results[results[hue] == name]
+        at = runs[x].map(places) + 0.07 * (n - (len(colours) - 1) / 2)  # so that ties stay visible
+        ax.plot(at, runs[y], "o", color=colour, alpha=0.5, ms=5)
+        ax.plot(runs[y].groupby(at).median(), color=colour, label=name)
+    ax.set_xticks(list(places.values()), [str(value) for value in places])
+    if chance is not None:
+        ax.axhline(chance, color=GREY, ls=":", label="chance")
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.set(**{"xlabel": x, "ylabel": y} | labels)
+    return ax
+
+
+def gate_map(values: np.ndarray, name: str, ax: Axes | None = None, **labels: Any) -> Axes:
+    """Draw one sequence's entry from `trace`, (time, units), as a heat map."""
+    ax = axes(ax)
+    if name in ("f", "i", "o", "z", "r"):
+        scale = {"cmap": sns.blend_palette(["white", COLOURS[name]], as_cmap=True)}
+        scale |= {"vmin": 0, "vmax": 1}
+    else:
+        limit = np.nanmax(abs(values))
+        scale = {"cmap": "PuOr_r", "vmin": -limit, "vmax": limit}
+    image = ax.imshow(values.T, aspect="auto", interpolation="nearest", **scale)
+    ax.figure.colorbar(image, ax=ax, pad=0.02)
+    ax.locator_params(integer=True, nbins=6)
+    ax.set(**{"title": name, "xlabel": "time step", "ylabel": "unit"} | labels)
+    return ax
+
+
+def _colours(names: list[Any]) -> dict[Any, Any]:
+    usual = {COLOURS[name] for name in names if name in COLOURS}
+    spare = [colour for colour in sns.color_palette().as_hex() if colour.upper() not in usual]
+    unusual = [name for name in names if name not in COLOURS]
+    chosen = COLOURS | {name: spare[n % len(spare)] for n, name in enumerate(unusual)}
+    return {name: chosen[name] for name in names}

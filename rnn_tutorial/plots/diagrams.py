@@ -1,0 +1,134 @@
+"""Drawings of the networks."""
+
+from matplotlib.axes import Axes
+
+from rnn_tutorial.plots.canvas import Canvas
+from rnn_tutorial.plots.style import BLUE, COLOURS, GREY, INK, ORANGE, RED
+
+
+def unrolled(backward: bool = False, ax: Axes | None = None) -> Axes:
+    """Draw a recurrent cell as a loop and unrolled; with `backward`, the gradient's way back."""
+    title = "The gradient retraces every step" if backward else "One loop, drawn two ways"
+    canvas = Canvas(ax, 12, 3.9, title)
+    canvas.wire((1.75, 2), (2.3, 2), (2.3, 2.7), (0.1, 2.7), (0.1, 2), (0.65, 2))
+    canvas.text((2.55, 2.35), "$U$")
+    canvas.text((3.1, 2), "=", size=20)
+    canvas.text((3.8, 2), "$h_0$")
+    for t, x in {"t": 1.2, "1": 5.2, "2": 7.2, "3": 9.2, "4": 11.2}.items():
+        canvas.box((x, 2), "tanh", ORANGE)
+        canvas.text((x, 0.4), f"$x_{t}$")
+        canvas.wire((x, 0.7), (x, 1.65))
+        canvas.text((x - 0.3, 1.1), "$W$")
+        canvas.wire((x, 2.35), (x, 3.2))
+        is_end = backward and t == "4"
+        canvas.text((x, 3.5), "loss" if is_end else f"$h_{t}$", RED if is_end else INK)
+        if t == "t":
+            continue
+        canvas.wire((x - (1.1 if t == "1" else 1.45), 2.1), (x - 0.55, 2.1))
+        canvas.text((x - 0.95, 2.4), "$U$")
+        if backward:
+            canvas.wire((x + 0.2, 1.65), (x + 0.2, 0.7), colour=RED)
+        if backward and t != "1":
+            canvas.wire((x - 0.55, 1.85), (x - 1.45, 1.85), colour=RED)
+            canvas.text((x - 0.95, 1.5), r"$U^\top$", RED)
+    if backward:
+        canvas.wire((11.4, 3.2), (11.4, 2.35), colour=RED)
+    return canvas.ax
+
+
+def lstm_cell(ax: Axes | None = None) -> Axes:
+    """Draw one LSTM step."""
+    canvas = Canvas(ax, 12, 5.4, "One step of an LSTM")
+    canvas.text((0.5, 4.7), "$C_{t-1}$")
+    canvas.wire((1.1, 4.7), (11.1, 4.7), width=3)
+    canvas.text((11.5, 4.7), "$C_t$")
+    canvas.text((0.7, 0.7), "$h_{t-1},\\ x_t$")
+    gates = {
+        "f": (2.4, "forget $f$\nsigmoid"),
+        "i": (4.3, "input $i$\nsigmoid"),
+        "C_tilde": (6.2, "candidate $\\tilde C$\ntanh"),
+        "o": (8.1, "output $o$\nsigmoid"),
+    }
+    for name, (x, label) in gates.items():
+        canvas.wire((1.5, 0.7), (x, 0.7), (x, 1.3))
+        canvas.box((x, 1.8), label, COLOURS[name], (1.7, 1))
+    canvas.wire((2.4, 2.3), (2.4, 4.45), colour=COLOURS["f"])
+    canvas.wire((4.3, 2.3), (4.3, 3.3), (5.95, 3.3), colour=COLOURS["i"])
+    canvas.wire((6.2, 2.3), (6.2, 3.05), colour=COLOURS["C_tilde"])
+    canvas.wire((6.2, 3.55), (6.2, 4.45))
+    canvas.wire((8.95, 1.8), (9.75, 1.8), colour=COLOURS["o"])
+    canvas.wire((10, 4.7), (10, 3.65))
+    canvas.box((10, 3.3), "tanh", GREY)
+    canvas.wire((10, 2.95), (10, 2.05))
+    canvas.wire((10.25, 1.8), (11.1, 1.8))
+    canvas.text((11.5, 1.8), "$h_t$")
+    for at in (2.4, 4.7), (6.2, 3.3), (10, 1.8):
+        canvas.operator(at, r"$\times$")
+    canvas.operator((6.2, 4.7), "+")
+    return canvas.ax
+
+
+def gru_cell(ax: Axes | None = None) -> Axes:
+    """Draw one step of the textbook's GRU."""
+    canvas = Canvas(ax, 12, 5.6, "One step of a GRU")
+    canvas.text((0.5, 5), "$h_{t-1}$")
+    canvas.wire((1.1, 5), (11.1, 5), width=3)
+    canvas.text((11.5, 5), "$h_t$")
+    canvas.box((1.9, 0.9), "reset $r$\nsigmoid", COLOURS["r"], (1.7, 1))
+    canvas.box((6.6, 3), "update $z$\nsigmoid", COLOURS["z"], (1.7, 1))
+    canvas.box((6.6, 0.9), "candidate $\\tilde h$\ntanh", COLOURS["h_tilde"], (1.7, 1))
+    for x, y, label in (1.9, 1.4, "$h_{t-1},\\ x_t$"), (6.6, 1.4, "$x_t$"):
+        canvas.text((x, y + 0.65), label)
+        canvas.wire((x, y + 0.4), (x, y))
+    canvas.text((4.6, 3), "$h_{t-1},\\ x_t$")
+    canvas.wire((5.35, 3), (5.75, 3))
+    canvas.wire((3.5, 5), (3.5, 1.15))
+    canvas.wire((2.75, 0.9), (3.25, 0.9), colour=COLOURS["r"])
+    canvas.wire((3.75, 0.9), (5.75, 0.9))
+    canvas.wire((6.6, 3.5), (6.6, 4.75), colour=COLOURS["z"])
+    canvas.text((7.2, 4.1), "$1 - z$")
+    canvas.wire((7.45, 3), (9.25, 3), colour=COLOURS["z"])
+    canvas.text((8.3, 3.3), "$z$")
+    canvas.wire((7.45, 0.9), (9.5, 0.9), (9.5, 2.75), colour=COLOURS["h_tilde"])
+    canvas.wire((9.5, 3.25), (9.5, 4.75))
+    for at in (3.5, 0.9), (6.6, 5), (9.5, 3):
+        canvas.operator(at, r"$\times$")
+    canvas.operator((9.5, 5), "+")
+    return canvas.ax
+
+
+def stack(ax: Axes | None = None) -> Axes:
+    """Draw three recurrent layers and a dense head, unrolled."""
+    canvas = Canvas(ax, 12, 6.2, "Each layer reads the whole sequence from the layer below")
+    columns = {"1": 4.6, "2": 6.7, "59": 9.2, "60": 11.3}
+    for t, x in columns.items():
+        canvas.text((x, 0.2), f"$x_{{{t}}}$")
+    for n, y in enumerate((1.4, 2.8, 4.2)):
+        canvas.text((1.9, y), f"return_sequences={n < 2}", size=11)
+        canvas.text((7.95, y), "...")
+        for t, x in columns.items():
+            canvas.box((x, y), "LSTM", BLUE)
+            canvas.wire((x, y - (1.05 if n else 0.9)), (x, y - 0.35), colour=RED if n else INK)
+            if t in ("1", "59"):
+                canvas.wire((x + 0.55, y), (x + 1.55, y))
+    canvas.wire((11.3, 4.55), (11.3, 5.25), colour=RED)
+    canvas.box((11.3, 5.6), "Dense", COLOURS["dense"])
+    canvas.wire((10.75, 5.6), (9.9, 5.6))
+    canvas.text((8.7, 5.6), "forecast of $x_{61}$")
+    canvas.text((2.6, 5.6), "Dropout acts on the arrows in this colour", RED, 10)
+    return canvas.ax
+
+
+def windows(values: list[float], look_back: int, ax: Axes | None = None) -> Axes:
+    """Draw the samples that a short series is cut into."""
+    samples = len(values) - look_back
+    canvas = Canvas(ax, 12, 0.8 * samples + 1.1, "One series becomes many samples")
+    for row in range(samples + 1):
+        y = 0.8 * (samples - row) + (0.4 if row else 0.65)
+        canvas.text((0.8, y), f"sample {row}" if row else "series", size=11)
+        for t in range(row - 1, row + look_back) if row else range(len(values)):
+            colour = GREY if not row else RED if t == row + look_back - 1 else BLUE
+            canvas.box((2.4 + 1.15 * t, y), f"{values[t]:g}", colour, (1, 0.6))
+    canvas.text((11.2, 1.2), "inputs", BLUE)
+    canvas.text((11.2, 0.4), "target", RED)
+    return canvas.ax
