@@ -1,0 +1,126 @@
+"""Time our layers beside Keras's and PyTorch's, and print Markdown tables.
+
+All contenders run in one process and take turns, so that a noisy minute hits them all alike.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from statistics import geometric_mean, median
+from typing import Annotated
+
+import numpy as np
+import typer
+from contenders import NAMES, Shape, jobs
+
+TUNED_ON = [
+    Shape(3, 50, 60, 1, 32, 100),
+    Shape(1, 256, 100, 64, 64, 16),
+    Shape(1, 32, 1000, 2, 32, 40),
+]
+TINY = [Shape(1, 4, 1, 1, 1, 300)]
+OTHERS = [Shape(2, 100, 30, 10, 128, 24), Shape(1, 20, 8, 3, 16, 200), Shape(1, 150, 200, 5, 3, 24)]
+LONG = Shape(1, 32, 10_000, 2, 32, 2)
+
+
+def take_turns(contenders: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
+    """Give each contender's median, after one round to warm up."""
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(rounds + 1):
+        for name, job in contenders.items():
+            times[name].append(job())
+            time.sleep(0.02)  # lets its threads stop spinning
+    return {name: median(seconds[1:]) for name, seconds in times.items()}
+
+
+def row(*cells: object) -> None:
+    texts = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
+    print("|", " | ".join(texts), "|", flush=True)
+
+
+def header(title: str, *columns: str) -> None:
+    print(f"\n{title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def steps(cells: list[str], rounds: int) -> None:
+    header("Milliseconds a batch", "Job", "Cell", "Shape", *NAMES, "x Keras", "x fastest")
+    for cell in cells:
+        leads = []
+        for shape in TUNED_ON + TINY + OTHERS:
+            built = {name: jobs(name, cell, shape) for name in NAMES}
+            for job in ["train", "predict"] + ["stream"] * (shape in TUNED_ON[:2]):
+                ours, *peers = take_turns({n: built[n][job] for n in NAMES}, rounds).values()
+                ms = [1000 * seconds for seconds in (ours, *peers)]
+                row(job, cell, shape, *ms, f"{peers[0] / ours:.1f}", f"{min(peers) / ours:.1f}")
+                if job == "train" and shape in TUNED_ON:
+                    leads.append(min(peers) / ours)
+        row("train", cell, "geometric mean of the first three", *[""] * 5, geometric_mean(leads))
+
+
+def airline(rounds: int) -> None:
+    import keras
+
+    import rnn_tutorial as rt
+    from rnn_tutorial.forecasting import classic
+
+    series = rt.datasets.airline()
+    scaled = ((series - series.min()) / np.ptp(series)).to_numpy("float32")
+
+    def plain() -> None:
+        model = keras.Sequential([keras.Input((1, 1)), keras.layers.LSTM(4), keras.layers.Dense(1)])
+        model.compile("adam", "mse")
+        model.fit(scaled[:94, None, None], scaled[1:95], epochs=100, batch_size=1, verbose=0)
+
+    def timed(work: Callable[[], object]) -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    def ours() -> None:
+        classic.airline(series, as_published=True)
+
+    seconds = take_turns({"ours": lambda: timed(ours), "Keras": lambda: timed(plain)}, rounds)
+    header("Airline pipeline in seconds, compiling included", *seconds, "x Keras")
+    row(*seconds.values(), seconds["Keras"] / seconds["ours"])
+
+
+def fresh_processes() -> None:
+    columns = ("Shape", "Contender", "First batch, s", "Peak MB after 1 epoch", "after 5")
+    header("One LSTM model in a fresh process", *columns)
+    for shape in TUNED_ON[0]._replace(batches=1), LONG._replace(time=1000), LONG:
+        for name in NAMES:
+            command = [sys.executable, __file__, "--child", json.dumps([name, shape])]
+            done = subprocess.run(command, capture_output=True, text=True, check=True)
+            row(shape, name, *json.loads(done.stdout))
+
+
+def measure_this_process(name: str, shape: list[int]) -> None:
+    def peak() -> int:
+        unit = 2**20 if sys.platform == "darwin" else 2**10
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit
+
+    train = jobs(name, "LSTM", Shape(*shape))["train"]
+    first, early = train() * shape[-1], peak()
+    later = median(train() for _ in range(4))
+    print(json.dumps([first - later * (shape[-1] - 1), early, peak()]))
+
+
+def main(
+    cell: Annotated[list[str] | None, typer.Option(help="Elman, LSTM or GRU; default all.")] = None,
+    rounds: Annotated[int, typer.Option(help="Timed turns for each contender.")] = 3,
+    child: Annotated[str, typer.Option(hidden=True)] = "",
+) -> None:
+    if child:
+        return measure_this_process(*json.loads(child))
+    fresh_processes()  # first, because a child inherits its parent's peak memory
+    steps(cell or ["LSTM", "GRU", "Elman"], rounds)
+    airline(rounds)
+
+
+if __name__ == "__main__":
+    typer.run(main)
