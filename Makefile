@@ -2,8 +2,6 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
-RUN_NOTEBOOKS = $(BIN)/python -m nbconvert --to notebook --execute --coalesce-streams \
-	--ExecutePreprocessor.timeout=600 --ExecutePreprocessor.record_timing=False
 CHAPTERS ?= notebooks/*.ipynb
 
 .PHONY: lab test lint notebooks outputs benchmark
@@ -20,10 +18,10 @@ lint: $(READY)
 	$(BIN)/mypy
 
 notebooks: $(READY)  ## run every chapter with no screen, leaving the stored ones as they are
-	$(RUN_NOTEBOOKS) --output-dir build/notebooks $(CHAPTERS)
+	$(BIN)/python .ci/notebooks.py $(CHAPTERS)
 
 outputs: $(READY)  ## run the chapters and store their outputs
-	$(RUN_NOTEBOOKS) --inplace $(CHAPTERS)
+	$(BIN)/python .ci/notebooks.py --store $(CHAPTERS)
 
 benchmark: $(READY)
 	$(BIN)/python -m pip install -r benchmarks/requirements.txt

@@ -15,6 +15,7 @@ from typing import Annotated
 import numpy as np
 import typer
 from contenders import NAMES, Shape, jobs
+from tables import header, row
 
 TUNED_ON = [
     Shape(3, 50, 60, 1, 32, 100),
@@ -34,17 +35,6 @@ def take_turns(contenders: dict[str, Callable[[], float]], rounds: int) -> dict[
             times[name].append(job())
             time.sleep(0.02)  # lets its threads stop spinning
     return {name: median(seconds[1:]) for name, seconds in times.items()}
-
-
-def row(*cells: object) -> None:
-    texts = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
-    print("|", " | ".join(texts), "|", flush=True)
-
-
-def header(title: str, *columns: str) -> None:
-    print(f"\n{title}\n")
-    row(*columns)
-    row(*["---"] * len(columns))
 
 
 def steps(cells: list[str], rounds: int) -> None:

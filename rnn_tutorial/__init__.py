@@ -3,8 +3,17 @@
 Importing the package registers its cells and layers, so that `.keras` files that hold them load.
 """
 
+import os
+import sys
+
+if sys.argv and sys.argv[0].removesuffix(".exe").endswith("rnn-tutorial"):
+    # Our own command is starting. TensorFlow reads these on import, so `cli` would be too late.
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+
 from rnn_tutorial import datasets
 from rnn_tutorial.cells import Cell, ElmanCell, GatedCell, GRUCell, LSTMCell, ResetAfterGRUCell
+from rnn_tutorial.forecasting import Forecaster, backtest, read_series, read_table
 from rnn_tutorial.inspection import gradient_flow, trace
 from rnn_tutorial.layers import GRU, LSTM, Elman, Recurrent, from_keras, to_keras
 
@@ -14,14 +23,18 @@ __all__ = [
     "Cell",
     "Elman",
     "ElmanCell",
+    "Forecaster",
     "GRUCell",
     "GatedCell",
     "LSTMCell",
     "Recurrent",
     "ResetAfterGRUCell",
+    "backtest",
     "datasets",
     "from_keras",
     "gradient_flow",
+    "read_series",
+    "read_table",
     "to_keras",
     "trace",
 ]

@@ -93,3 +93,5 @@ def test_the_forecasting_solutions():
     assert_close(forecasting.next_month(airline.to_numpy()[:-1], surprise), airline.iloc[-1])
     assert forecasting.skill(airline.to_numpy(), airline.shift(1).to_numpy()) == 0
     assert forecasting.count_stack_weights(1, 50, 3) == 50_851
+    assert forecasting.roll_forward(np.sum, np.array([1, 1]), 4).tolist() == [2, 3, 5, 8]
+    assert forecasting.mase(np.array([5, 9]), np.array([6, 6]), np.array([1, 2, 5, 6]), 2) == 0.5

@@ -136,7 +136,7 @@ class Cell(keras.layers.Layer):
     def has_backward(self) -> bool:
         """Tell whether `backward` was written for this `step`, not inherited from another."""
         for cls in type(self).__mro__:
-            if vars(cls).keys() & {"call", "step", "backward"}:
+            if vars(cls).keys() & {"step", "backward"}:
                 return "backward" in vars(cls)
         return False
 

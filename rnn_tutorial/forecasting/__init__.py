@@ -1,1 +1,7 @@
 """Forecasting time series with recurrent networks."""
+
+from rnn_tutorial.forecasting.backtesting import backtest
+from rnn_tutorial.forecasting.forecaster import Forecaster
+from rnn_tutorial.forecasting.reading import read_series, read_table
+
+__all__ = ["Forecaster", "backtest", "read_series", "read_table"]

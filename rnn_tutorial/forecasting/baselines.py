@@ -1,10 +1,51 @@
-"""The forecasts that a network has to beat. Each looks one step ahead from true past values."""
+"""The forecasts that a network has to beat."""
+
+import warnings
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LinearRegression
 
 from rnn_tutorial.forecasting.windows import windows
+
+
+def naive(past: np.ndarray, horizon: int, season: int) -> np.ndarray:
+    """Repeat the last value."""
+    return np.full(horizon, past[-1])
+
+
+def seasonal_naive(past: np.ndarray, horizon: int, season: int) -> np.ndarray:
+    """Repeat the last cycle.
+
+    >>> seasonal_naive(np.array([1, 2, 3, 4, 5]), horizon=3, season=2)
+    array([4, 5, 4])
+    """
+    return np.resize(past[-season:], horizon)
+
+
+def theta(past: np.ndarray, horizon: int, season: int) -> np.ndarray:
+    """The Theta method, which won the M3 competition: smoothing, half the trend, and the season."""
+    from statsmodels.tsa.forecasting.theta import ThetaModel  # slow to import
+
+    past = past[-max(2000, 10 * season) :]  # older values would only cost time
+    if np.ptp(past) == 0:
+        return naive(past, horizon, season)
+    size = abs(past).mean()  # its optimiser expects numbers near 1
+    model = ThetaModel(past / size, period=season, deseasonalize=1 < season <= len(past) // 2)
+    with warnings.catch_warnings(action="ignore"):  # on convergence, which the score will judge
+        return size * model.fit().forecast(horizon).to_numpy()
+
+
+MULTI_STEP = {"naive": naive, "seasonal naive": seasonal_naive, "Theta": theta}
+
+
+def seasonal_naive_error(past: np.ndarray, season: int) -> float:
+    """The mean miss of repeating the last cycle. MASE is a forecast's MAE divided by this."""
+    lag = season if len(past) > season else 1
+    return float(abs(past[lag:] - past[:-lag]).sum() / max(1, len(past) - lag))
+
+
+# The rest look one step ahead, from true past values.
 
 
 def sarima(series: pd.Series, train: int, season: int = 12) -> pd.Series:

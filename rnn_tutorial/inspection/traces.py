@@ -18,7 +18,8 @@ def trace(
 
     `layer` is a trained recurrent layer or cell, ours or built in. It is not changed, and dropout
     is off. Index t belongs to x[:, t], for a layer that reads backwards too. At a masked step the
-    states are held and the other quantities are NaN. The mask defaults to the one that x carries.
+    states are held and the other quantities are NaN. The mask defaults to the one that x carries,
+    and the initial state to zeros, or to where a stateful layer stands.
 
     >>> layer, x = keras.layers.LSTM(4), np.ones((2, 5, 3))
     >>> _ = layer(x)
@@ -113,4 +114,8 @@ def _float64_cell(layer: keras.Layer) -> Cell:
         cell = getattr(converted, "cell", converted)
     if not isinstance(cell, Cell):
         raise ValueError(f"Pass a layer with a single cell, not {type(cell).__name__}.")
+    if type(cell).call is not Cell.call:
+        raise ValueError(
+            f"{type(cell).__name__} overrides `call`, so `step` is not its whole step."
+        )
     return cell.with_values(**{w.name: tf.cast(w.value, "float64") for w in cell.weights})

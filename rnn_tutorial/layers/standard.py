@@ -18,6 +18,8 @@ class _Standard(Recurrent):
     """A layer that makes its own cell, from one flat list of arguments as in Keras."""
 
     def __init__(self, cell_class: type[Cell], *cell_args: Any, **kwargs: Any) -> None:
+        if kwargs.pop("use_cudnn", False) is True:  # "auto" and False hold here already
+            raise ValueError("`use_cudnn=True` needs a built-in layer: see `rt.to_keras`.")
         options = {name: kwargs.pop(name) for name in _LAYER_OPTIONS & kwargs.keys()}
         cell = cell_class(*cell_args, name="cell", **kwargs)
         super().__init__(cell, trainable=cell.trainable, **options)

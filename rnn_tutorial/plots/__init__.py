@@ -1,7 +1,14 @@
 """The figures that chapters share, in one style. Each takes an `ax` and returns it."""
 
-from rnn_tutorial.plots.charts import forecasts, gate_map, lines, over_seeds
-from rnn_tutorial.plots.diagrams import gru_cell, lstm_cell, stack, unrolled, windows
+from rnn_tutorial.plots.charts import forecasts, gate_map, lines, outlook, over_seeds
+from rnn_tutorial.plots.diagrams import (
+    gru_cell,
+    lstm_cell,
+    rolling_origin,
+    stack,
+    unrolled,
+    windows,
+)
 from rnn_tutorial.plots.source import show_source
 from rnn_tutorial.plots.style import COLOURS, use_style
 
@@ -12,7 +19,9 @@ __all__ = [
     "gru_cell",
     "lines",
     "lstm_cell",
+    "outlook",
     "over_seeds",
+    "rolling_origin",
     "show_source",
     "stack",
     "unrolled",

@@ -32,6 +32,18 @@ def forecasts(
     return ax
 
 
+def outlook(past: pd.Series, forecast: pd.DataFrame, ax: Axes | None = None, **labels: Any) -> Axes:
+    """Draw the latest part of a series, then the table from `Forecaster.predict`."""
+    past = past.tail(max(60, 5 * len(forecast)))
+    ax = lines(past.to_frame("actual"), ax, **labels)
+    times, colour = forecast["time"], COLOURS["network"]
+    ax.plot(times, forecast["forecast"], ".-", color=colour, label="forecast")
+    bounds = forecast["lower"], forecast["upper"]
+    ax.fill_between(times, *bounds, color=colour, alpha=0.2, lw=0, label="interval")
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    return ax
+
+
 def over_seeds(
     results: pd.DataFrame,
     x: str,

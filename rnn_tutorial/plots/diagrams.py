@@ -68,13 +68,14 @@ def lstm_cell(ax: Axes | None = None) -> Axes:
     return canvas.ax
 
 
-def gru_cell(ax: Axes | None = None) -> Axes:
-    """Draw one step of the textbook's GRU."""
-    canvas = Canvas(ax, 12, 5.6, "One step of a GRU")
+def gru_cell(minimal: bool = False, ax: Axes | None = None) -> Axes:
+    """Draw one step of the textbook's GRU, or of the `minimal` one that uses z for r."""
+    canvas = Canvas(ax, 12, 5.6, f"One step of {'an MGU' if minimal else 'a GRU'}")
+    reset, label = ("z", "the same $z$\nagain") if minimal else ("r", "reset $r$\nsigmoid")
     canvas.text((0.5, 5), "$h_{t-1}$")
     canvas.wire((1.1, 5), (11.1, 5), width=3)
     canvas.text((11.5, 5), "$h_t$")
-    canvas.box((1.9, 0.9), "reset $r$\nsigmoid", COLOURS["r"], (1.7, 1))
+    canvas.box((1.9, 0.9), label, COLOURS[reset], (1.7, 1))
     canvas.box((6.6, 3), "update $z$\nsigmoid", COLOURS["z"], (1.7, 1))
     canvas.box((6.6, 0.9), "candidate $\\tilde h$\ntanh", COLOURS["h_tilde"], (1.7, 1))
     for x, y, label in (1.9, 1.4, "$h_{t-1},\\ x_t$"), (6.6, 1.4, "$x_t$"):
@@ -83,7 +84,7 @@ def gru_cell(ax: Axes | None = None) -> Axes:
     canvas.text((4.6, 3), "$h_{t-1},\\ x_t$")
     canvas.wire((5.35, 3), (5.75, 3))
     canvas.wire((3.5, 5), (3.5, 1.15))
-    canvas.wire((2.75, 0.9), (3.25, 0.9), colour=COLOURS["r"])
+    canvas.wire((2.75, 0.9), (3.25, 0.9), colour=COLOURS[reset])
     canvas.wire((3.75, 0.9), (5.75, 0.9))
     canvas.wire((6.6, 3.5), (6.6, 4.75), colour=COLOURS["z"])
     canvas.text((7.2, 4.1), "$1 - z$")
@@ -131,4 +132,19 @@ def windows(values: list[float], look_back: int, ax: Axes | None = None) -> Axes
             canvas.box((2.4 + 1.15 * t, y), f"{values[t]:g}", colour, (1, 0.6))
     canvas.text((11.2, 1.2), "inputs", BLUE)
     canvas.text((11.2, 0.4), "target", RED)
+    return canvas.ax
+
+
+def rolling_origin(ax: Axes | None = None) -> Axes:
+    """Draw a backtest: one training span, and forecasts from origins that move forward."""
+    canvas = Canvas(ax, 12, 3.9, "A rolling-origin backtest")
+    for row in range(4):
+        y, extra = 3.4 - 0.8 * row, 1.1 * row
+        canvas.text((0.7, y), f"origin {row + 1}", size=11)
+        canvas.box((4, y), "trained on", BLUE, (5, 0.6))
+        if row:
+            canvas.box((6.5 + extra / 2, y), "read", GREY, (extra, 0.6))
+        canvas.box((7.5 + extra, y), "forecast", RED, (2, 0.6))
+    canvas.wire((1.5, 0.35), (11.1, 0.35))
+    canvas.text((11.5, 0.35), "time", size=11)
     return canvas.ax

@@ -18,6 +18,7 @@ COLOURS = {
     **{"Elman": ORANGE, "LSTM": BLUE, "GRU": GREEN, "dense": PINK},
     **{"LSTM, set to keep": SKY},
     **{"actual": INK, "network": BLUE, "persistence": RED, "seasonal naive": ORANGE},
+    **{"naive": RED, "Theta": GREEN},
 }
 
 

@@ -6,7 +6,7 @@ Each cell knows the derivative of one step. This file chains those steps togethe
 >>> cell, x = LSTMCell(4), np.ones((2, 5, 3))
 >>> history = forward(cell, x)
 >>> gradients = backward(cell, history, d_outputs=2 * history.values["h"])  # loss = sum of h^2
->>> gradients["U_f"].shape, gradients["x"].shape
+>>> gradients.weights["U_f"].shape, gradients.x.shape
 ((4, 4), (2, 5, 3))
 """
 
@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from keras import ops
+from keras import ops, tree
 from numpy.typing import ArrayLike
 
 from rnn_tutorial.cells import Cell
@@ -30,6 +30,14 @@ class History(NamedTuple):
     values: Arrays  # each quantity that the cell names, (batch, time, units)
 
 
+class Gradients(NamedTuple):
+    """The loss's gradient for everything that went into the forward pass."""
+
+    weights: Arrays  # by name
+    x: np.ndarray
+    initial_state: list[np.ndarray]
+
+
 def forward(cell: Cell, x: ArrayLike, initial_state: Sequence[ArrayLike] | None = None) -> History:
     """Run a cell over x, (batch, time, features), and keep everything."""
     dtype = cell.variable_dtype
@@ -41,8 +49,12 @@ def forward(cell: Cell, x: ArrayLike, initial_state: Sequence[ArrayLike] | None 
     if initial_state is None:
         initial_state = [np.zeros((len(x), size)) for size in cell.state_size]
 
+    start = [np.asarray(state, dtype) for state in tree.flatten(initial_state)]
+    if [state.shape for state in start] != (shapes := [(len(x), n) for n in cell.state_size]):
+        raise ValueError(f"`initial_state` must have the shapes {shapes}.")
+
     cell = on_numpy(cell)
-    states, steps = [[np.asarray(state, dtype) for state in initial_state]], []
+    states, steps = [start], []
     for t in range(x.shape[1]):
         now = {name: np.asarray(value) for name, value in cell.step(x[:, t], *states[t]).items()}
         steps.append(now)
@@ -52,8 +64,8 @@ def forward(cell: Cell, x: ArrayLike, initial_state: Sequence[ArrayLike] | None 
 
 def backward(
     cell: Cell, history: History, d_outputs: ArrayLike, window: int | None = None
-) -> Arrays:
-    """Give the loss's gradient for each weight, for "x" and for each initial state, by name.
+) -> Gradients:
+    """Carry the loss's gradient back from the last step to the first.
 
     Args:
         cell: the cell that made `history`.
@@ -62,8 +74,8 @@ def backward(
         window: truncate, by cutting the gradient after every `window` steps back from the end.
     """
     d_outputs = np.asarray(d_outputs, history.x.dtype)
-    _check(cell, history, d_outputs, window)
-    cell = on_numpy(cell)
+    _check(cell, history, d_outputs, window)  # refuses bad arguments
+    cell = on_numpy(cell)  # the same cell, with its weights as NumPy arrays
     length = history.x.shape[1]
     total = {weight.name: np.zeros(weight.shape, history.x.dtype) for weight in cell.weights}
     dx = np.zeros_like(history.x)
@@ -79,7 +91,7 @@ def backward(
             total[name] += d[name]  # every step uses the same weights, so their gradients add
         dx[:, t] = d["x"]
         d_states = [d[name] for name in cell.state_names]
-    return total | {"x": dx} | dict(zip(cell.state_names, d_states, strict=True))
+    return Gradients(total, dx, d_states)
 
 
 def clip(gradients: Arrays, max_norm: float) -> Arrays:

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rnn_tutorial as rt
-from rnn_tutorial.layers.fast import workspace
+from rnn_tutorial.layers.fast import why_not_compiled, workspace
 
 every_cell = pytest.mark.parametrize("name", LAYERS)
 X = normal(3, 6, 2)
@@ -218,19 +218,70 @@ class CallsKeras(Leaky):
     backward = Leaky.backward
 
 
+class WrongShapeOfGradient(Leaky):
+    def backward(self, x, h, now, dh):
+        return super().backward(x, h, now, dh) | {"W": h.T @ dh}
+
+
+class AwkwardNames(Leaky):
+    def step(self, x, h):
+        now = super().step(x, h)
+        return now | {"x": 2 * now["h"], "b": 3 * now["h"], "mask": 4 * now["h"]}
+
+    backward = Leaky.backward
+
+
+class Transposes(Leaky):
+    def step(self, x, h):
+        return super().step(x, h @ self.U.T if hasattr(self.U, "T") else h)
+
+    backward = Leaky.backward
+
+
+class OwnCall(Leaky):
+    def call(self, x, states):
+        return super().call(2 * x, states)
+
+    backward = Leaky.backward
+
+
 @pytest.mark.parametrize(
     ("make", "compiled"),
     [
         (lambda: Leaky(4), True),
         (lambda: NewStepOldBackward(4), False),
+        (lambda: AwkwardNames(4), True),
         (lambda: CallsKeras(4), False),
+        (lambda: WrongShapeOfGradient(4), False),
+        (lambda: Transposes(4), False),
+        (lambda: OwnCall(4), False),
         (lambda: rt.LSTMCell(4, "gelu"), False),
         (lambda: rt.LSTMCell(4, lambda a: a / 2), False),
     ],
 )
 def test_other_cells_are_compiled_only_when_that_is_safe(make, compiled, passes):
-    assert_same(*(randomised(rt.Recurrent(make(), fast=f), X) for f in (True, False)), X)
-    assert bool(passes) == compiled
+    fast, plain = (randomised(rt.Recurrent(make(), fast=f), X) for f in (True, False))
+    assert_same(fast, plain, X)
+    assert bool(passes) == compiled == (why_not_compiled(fast.cell) is None)
+
+
+def test_one_row_of_initial_state_serves_the_whole_batch():
+    assert_same(*pair("gru"), X, [normal(1, 5)])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"initial_state": normal(4, 5)},
+        {"initial_state": normal(2, 5)},
+        {"initial_state": normal(3, 1)},
+        {"mask": np.ones((6, 3), bool)},
+    ],
+)
+def test_states_and_masks_of_the_wrong_shape_are_refused(arguments):
+    for layer in pair("gru"):
+        with pytest.raises((ValueError, tf.errors.InvalidArgumentError)):
+            layer(X, **arguments)
 
 
 def test_a_model_with_dropout_left_on_still_exports(tmp_path):

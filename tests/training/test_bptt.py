@@ -21,8 +21,7 @@ def autodiff(cell, x, start, d_outputs, window):
         for t in range(length):
             h, states = cell(x[:, t], [tf.stop_gradient(s) if t in cuts else s for s in states])
             loss += tf.reduce_sum(h * d_outputs[:, t])
-    sources = {w.name: w.value for w in cell.weights} | {"x": x}
-    return tape.gradient(loss, sources | dict(zip(cell.state_names, start, strict=True)))
+    return tape.gradient(loss, ({w.name: w.value for w in cell.weights}, x, start))
 
 
 def check(name, shape=(2, 7, 3), units=4, window=None, **options):
@@ -32,7 +31,7 @@ def check(name, shape=(2, 7, 3), units=4, window=None, **options):
     d_outputs = normal(*shape[:2], units, seed=5, dtype="float64")
     by_hand = bptt.backward(cell, bptt.forward(cell, x, start), d_outputs, window)
     expected = autodiff(cell, x, start, d_outputs, window)
-    assert by_hand.keys() == expected.keys()
+    assert by_hand.weights.keys() == expected[0].keys()
     assert_close(by_hand, expected, 1e-10)
 
 
@@ -55,7 +54,7 @@ def test_a_window_reaches_exactly_that_far_back():
     cell, d_outputs = rt.LSTMCell(4), np.zeros((2, 7, 4))
     d_outputs[:, -1] = 1
     history = bptt.forward(cell, normal(2, 7, 3))
-    dx = bptt.backward(cell, history, d_outputs, window=3)["x"]
+    dx = bptt.backward(cell, history, d_outputs, window=3).x
     assert dx.any(axis=(0, 2)).tolist() == [False] * 4 + [True] * 3
     assert_close(*(bptt.backward(cell, history, d_outputs, window) for window in (7, None)), 0)
 

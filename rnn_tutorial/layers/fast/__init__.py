@@ -11,5 +11,6 @@ No equation is written here, and a learner can skip all of it.
 """
 
 from rnn_tutorial.layers.fast.bridge import is_short, run_if_possible
+from rnn_tutorial.layers.fast.recording import why_not_compiled
 
-__all__ = ["is_short", "run_if_possible"]
+__all__ = ["is_short", "run_if_possible", "why_not_compiled"]

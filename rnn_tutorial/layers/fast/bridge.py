@@ -12,7 +12,7 @@ import tensorflow as tf
 
 from rnn_tutorial.cells.base import Cell, Tensor, Values
 from rnn_tutorial.layers.fast.compiler import Loop
-from rnn_tutorial.layers.fast.recording import record
+from rnn_tutorial.layers.fast.recording import UNRECORDABLE, record
 from rnn_tutorial.layers.fast.threads import cores, keep_thread_state
 from rnn_tutorial.layers.fast.workspace import Plan, Workspace
 
@@ -38,11 +38,15 @@ def run_if_possible(
         return None
     if x.shape[-1] not in (None, plan.features):
         raise ValueError(f"Expected {plan.features} features a step. Received: {x.shape}")
+    if [tuple(state.shape[1:]) for state in states] != [(plan.units,)] * len(plan.states):
+        return None  # the plain loop will say what is wrong
 
     x = tf.cast(x, "float32")
+    if x.shape[0] != 1:  # one row of initial state may stand for the whole batch
+        states = [tf.repeat(s, tf.shape(x)[0], axis=0) if s.shape[0] == 1 else s for s in states]
     real: Tensor = True
     if mask is not None:
-        real = tf.reshape(tf.cast(mask, bool), [tf.shape(x)[0], tf.shape(x)[1], 1])
+        real = tf.cast(mask if len(mask.shape) == 3 else mask[..., None], bool)
     if layer.go_backwards:
         x, real = x[:, ::-1], real if mask is None else real[:, ::-1]
     weights = tf.concat([tf.reshape(weight, (-1, plan.units)) for weight in cell.weights], axis=0)
@@ -71,12 +75,11 @@ def _safe_here(cell: Cell) -> bool:
 
 def _plan(layer: Any, keep: Values) -> Plan | None:
     cell = layer.cell
-    if not cell.has_backward() or cell.activity_regularizer:
-        return None
     try:
-        forward, backward = map(Loop, record(cell, keep))
-    except (TypeError, ValueError, KeyError, AttributeError):  # an operation with no symbol
+        programs = record(cell, keep)
+    except UNRECORDABLE:
         return None
+    forward, backward = map(Loop, programs)
     rows, weights = 0, {}
     for weight in cell.weights:
         weights[weight.name] = slice(rows, rows := rows + math.prod(weight.shape[:-1]))

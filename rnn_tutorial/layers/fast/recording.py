@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import partialmethod
 from typing import Any, NamedTuple, Self
 
-from rnn_tutorial.cells.base import SLOPES, Cell
+from rnn_tutorial.cells.base import Cell
+
+UNRECORDABLE = TypeError, ValueError, KeyError, AttributeError
 
 
 class Array(NamedTuple):
@@ -36,8 +38,12 @@ class Program(NamedTuple):
 def record(cell: Cell, dropped: Iterable[str]) -> tuple[Program, Program]:
     """Give the forward and backward programs. `dropped` names the kernels with dropout masks.
 
-    Raises TypeError or the like if the cell uses anything beyond + - * @ and SLOPES' activations.
+    Raises one of UNRECORDABLE if the cell uses more than + - * / @ and its known activations.
     """
+    if not cell.has_backward():
+        raise TypeError("the cell has no `backward` written for its `step`")
+    if type(cell).call is not Cell.call or cell.activity_regularizer:
+        raise TypeError("the cell does more in `call` than take its `step`")
     notes = Notes()
     cell = _on_symbols(cell, notes, set(dropped))
     x, real = notes.read("x", "features"), notes.add("read row", None, detail=Array("mask"))
@@ -47,35 +53,51 @@ def record(cell: Cell, dropped: Iterable[str]) -> tuple[Program, Program]:
 
     d_new = [notes.read(f"d {name}", shift=1) for name in old]
     d_new[0] += notes.read("d outputs")
-    kept = {name: notes.read(name, shift=int(name in old)) for name in now}
+    homes = {name: Array(name, 1) if name in old else Array(f"now {name}") for name in now}
+    results |= {homes[name]: now[name].of_width("units") for name in now if name not in old}
+    kept = {name: notes.add("read", "units", detail=homes[name]) for name in now}
+    if any(op.kind == "@" and op.detail.name.endswith(".T") for op in notes):
+        raise TypeError("only `backward` can use a transposed kernel")
+
     d = cell.backward(x, *old.values(), kept, *(real.select(each, 0) for each in d_new))
-    d_results = {Array("d x"): d["x"]}
+    d_results = {Array("d x"): d["x"].of_width("dx")}
     for name, passed in zip(old, d_new, strict=True):
         d_results[Array(f"d {name}")] = real.select(d[name], passed)
     sums = []
     for name in (weight.name for weight in cell.weights):
-        left = d[name].left * getattr(getattr(cell, name), "keep", 1)
-        sums.append((Array(f"d {name}"), left.position, d[name].right.position))
+        weight = getattr(cell, name)
+        rows, keep = (weight.rows, weight.keep) if isinstance(weight, Kernel) else ("one", 1)
+        left, right = d[name].left.of_width(rows) * keep, d[name].right.of_width("units")
+        sums.append((Array(f"d {name}"), left.position, right.position))
 
-    results |= {Array(name): now[name] for name in now if name not in old}
     operations = tuple(notes)
     stores, d_stores = (tuple((a, s.position) for a, s in r.items()) for r in (results, d_results))
     return Program(operations, stores), Program(operations, d_stores, tuple(sums), backwards=True)
+
+
+def why_not_compiled(cell: Cell) -> str | None:
+    """Say what keeps a built cell's equations from being compiled, or give None if nothing does."""
+    try:
+        record(cell, dropped=())
+    except UNRECORDABLE as error:
+        return repr(error)
+    return None
 
 
 def _on_symbols(cell: Cell, notes: "Notes", dropped: set[str]) -> Cell:
     values: dict[str, Any] = {}
     for name in cell.kernels + cell.recurrent_kernels:
         keep = notes.read(f"keep {name}") if name in dropped else 1
-        values[name] = Kernel(name, "dx" if name in cell.kernels else "units", keep)
+        values[name] = Kernel(name, "features" if name in cell.kernels else "units", keep)
     if cell.use_bias:
         values |= {name: notes.read(name) for name in cell.biases}
     if {weight.name for weight in cell.weights} != values.keys():
-        raise TypeError("The cell has weights beyond its kernels and biases.")
+        raise TypeError("the cell has weights beyond its kernels and biases")
     slopes = {}
     for name, function in cell.activations().items():
+        slope = cell.slope(function)
         values[name] = lambda a, kind=function.__name__: notes.add(kind, a.width, a)
-        slopes[values[name]] = SLOPES[function]
+        slopes[values[name]] = slope
     return cell.with_values(**values, slope=slopes.__getitem__)
 
 
@@ -127,11 +149,18 @@ class Symbol:
     def __bool__(self) -> bool:
         raise TypeError("A recording cannot branch on the data.")
 
+    def of_width(self, width: str) -> Self:
+        """Insist on a width. Machine code checks nothing, so a wrong one must be caught here."""
+        if self.width != width:
+            raise TypeError(f"a value is {self.width} wide where it must be {width} wide")
+        return self
+
     def __matmul__(self, kernel: "Kernel") -> "Symbol":
         if kernel.transposed:
-            product = self.notes.add("@", kernel.rows, self, detail=Array(f"{kernel.name}.T"))
-            return product * kernel.keep
-        return self.notes.add("@", "units", self * kernel.keep, detail=Array(kernel.name))
+            width, array = kernel.rows.replace("features", "dx"), Array(f"{kernel.name}.T")
+            return self.notes.add("@", width, self.of_width("units"), detail=array) * kernel.keep
+        left = self.of_width(kernel.rows) * kernel.keep
+        return self.notes.add("@", "units", left, detail=Array(kernel.name))
 
     @property
     def T(self) -> "Outer":

@@ -57,7 +57,8 @@ class Workspace:
             if name in ("x", "mask"):
                 self._sequence(name)[:] = values
             else:
-                self.arrays[name][0, : len(values), : plan.units] = values
+                rows = plan.rows if name == "weights" else self.batch
+                self.arrays[name][0, :rows, : plan.units] = values
         self._run(plan.forward)
         results = [self._state(name, self.steps) for name in plan.states]
         if plan.return_sequences:
