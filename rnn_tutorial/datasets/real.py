@@ -11,7 +11,7 @@ def airline() -> pd.Series:
     >>> len(airline()), int(airline().sum())
     (144, 40363)
     """
-    return _read("airline-passengers.csv").asfreq("MS")
+    return _read("airline-passengers.csv")["Passengers"].asfreq("MS")
 
 
 def sp500() -> pd.Series:
@@ -20,7 +20,7 @@ def sp500() -> pd.Series:
     >>> len(sp500()), float(sp500().iloc[-1])
     (5031, 2506.85)
     """
-    return _read("sp500.csv")
+    return _read("sp500.csv")["Close"]
 
 
 def el_nino() -> pd.Series:
@@ -36,6 +36,16 @@ def el_nino() -> pd.Series:
     return pd.Series(by_year.to_numpy().ravel(), months, name="Temperature")
 
 
-def _read(name: str) -> pd.Series:
-    table = pd.read_csv(shipped("data") / name, index_col=0, parse_dates=True)
-    return table.iloc[:, 0].astype(float)
+def weather() -> pd.DataFrame:
+    """Hourly weather at LaGuardia airport, New York, in 2013. Times are UTC, and 24 are missing.
+
+    The columns are temp (degrees Fahrenheit), humid (percent) and wind_speed (miles an hour).
+
+    >>> weather().shape, int(weather()["temp"].isna().sum())
+    ((8730, 3), 24)
+    """
+    return _read("weather.csv").asfreq("h")
+
+
+def _read(name: str) -> pd.DataFrame:
+    return pd.read_csv(shipped("data") / name, index_col=0, parse_dates=True).astype(float)
