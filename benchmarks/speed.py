@@ -28,13 +28,13 @@ LONG = Shape(1, 32, 10_000, 2, 32, 2)
 
 
 def take_turns(contenders: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
-    """Give each contender's median, after one round to warm up."""
+    """Give each contender's best time after a round to warm up: other load can only add time."""
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds + 1):
         for name, job in contenders.items():
             times[name].append(job())
             time.sleep(0.02)  # lets its threads stop spinning
-    return {name: median(seconds[1:]) for name, seconds in times.items()}
+    return {name: min(seconds[1:]) for name, seconds in times.items()}
 
 
 def steps(cells: list[str], rounds: int) -> None:
