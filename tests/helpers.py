@@ -15,6 +15,8 @@ LAYERS = {
     "lstm": rt.LSTM,
     "gru": partial(rt.GRU, reset_after=False),
     "reset_after_gru": rt.GRU,
+    "jordan": rt.Jordan,
+    "fully_recurrent": rt.FullyRecurrent,
 }
 BUILT_IN = {
     "elman": keras.layers.SimpleRNN,
@@ -22,6 +24,7 @@ BUILT_IN = {
     "gru": partial(keras.layers.GRU, reset_after=False),
     "reset_after_gru": keras.layers.GRU,
 }
+WITH_BACKWARD = [name for name, make in LAYERS.items() if make(1).cell.has_backward()]
 TOLERANCE = {"float32": 1e-5, "float64": 1e-10}
 
 
@@ -51,6 +54,10 @@ def results_and_gradients(layer, x, initial_state=(), **kwargs):
         )
     d_inputs, d_weights = tape.gradient(loss, [inputs, layer.trainable_weights])
     return [[np.asarray(array) for array in group] for group in (results, d_inputs, d_weights)]
+
+
+def traced_output(layer, x):
+    return rt.trace(layer, x)[getattr(layer.cell, "output_name", None) or "h"]
 
 
 def assert_close(actual, expected, tolerance=1e-5):

@@ -2,8 +2,19 @@
 
 from rnn_tutorial.cells.base import Cell, GatedCell
 from rnn_tutorial.cells.elman import ElmanCell
+from rnn_tutorial.cells.fully_recurrent import FullyRecurrentCell
 from rnn_tutorial.cells.gru import GRUCell
+from rnn_tutorial.cells.jordan import JordanCell
 from rnn_tutorial.cells.lstm import LSTMCell
 from rnn_tutorial.cells.reset_after_gru import ResetAfterGRUCell
 
-__all__ = ["Cell", "ElmanCell", "GRUCell", "GatedCell", "LSTMCell", "ResetAfterGRUCell"]
+__all__ = [
+    "Cell",
+    "ElmanCell",
+    "FullyRecurrentCell",
+    "GRUCell",
+    "GatedCell",
+    "JordanCell",
+    "LSTMCell",
+    "ResetAfterGRUCell",
+]

@@ -20,6 +20,13 @@ SLOPES: dict[Callable, Callable[[Tensor], Tensor]] = {
 }
 
 
+def whole_number(name: str, value: Any) -> int:
+    """Give a size as a plain int, or refuse it by name."""
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < 1:
+        raise ValueError(f"`{name}` must be a whole number, 1 or more. Received: {value!r}")
+    return int(value)
+
+
 class Cell(keras.layers.Layer):
     """One time step of a recurrent network.
 
@@ -37,7 +44,8 @@ class Cell(keras.layers.Layer):
     kernels: ClassVar[tuple[str, ...]] = ("W",)  # each (features, units)
     recurrent_kernels: ClassVar[tuple[str, ...]] = ("U",)  # each (units, units)
     biases: ClassVar[tuple[str, ...]] = ("b",)  # each (units,)
-    state_names: ClassVar[tuple[str, ...]] = ("h",)  # the first is also the output
+    state_names: ClassVar[tuple[str, ...]] = ("h",)
+    output_name: ClassVar[str | None] = None  # by default, the first state is the output
 
     def __init__(
         self,
@@ -56,10 +64,8 @@ class Cell(keras.layers.Layer):
         bias_constraint: Any = None,
         **kwargs: Any,
     ) -> None:
-        if isinstance(units, bool) or not isinstance(units, int | np.integer) or units < 1:
-            raise ValueError(f"`units` must be a whole number, 1 or more. Received: {units!r}")
         super().__init__(**kwargs)
-        self.units = self.output_size = int(units)
+        self.units = self.output_size = whole_number("units", units)
         self.state_size = [self.units] * len(self.state_names)
         self.activation = keras.activations.get(activation)
         self.use_bias = use_bias
@@ -82,8 +88,8 @@ class Cell(keras.layers.Layer):
     def call(self, inputs: Tensor, states: Any) -> tuple[Tensor, list[Tensor]]:
         """Take one step in the form that `keras.layers.RNN` asks for: (output, new states)."""
         now = self.step(inputs, *keras.tree.flatten(states))
-        new_states = [now[name] for name in self.state_names]
-        return new_states[0], new_states
+        states = [now[name] for name in self.state_names]
+        return now[self.output_name or self.state_names[0]], states
 
     def build(self, input_shape: tuple) -> None:
         if len(input_shape) != 2:
@@ -91,27 +97,29 @@ class Cell(keras.layers.Layer):
                 "A cell reads one (batch, features) step of a (batch, time, features) sequence. "
                 f"Received a step of shape {tuple(input_shape)}"
             )
-        self._add_weights("kernel", self.kernels, (input_shape[-1],))
-        self._add_weights("recurrent", self.recurrent_kernels, (self.units,))
-        if self.use_bias:
-            self._add_weights("bias", self.biases, ())
-        else:  # adding zero spares the equations a branch
-            for name in self.biases:
-                setattr(self, name, 0.0)
+        self.add_gates("kernel", self.kernels, (input_shape[-1], self.units))
+        self.add_gates("recurrent", self.recurrent_kernels, (self.state_size[0], self.units))
+        self.add_gates("bias", self.biases, (self.units,))
 
-    def _add_weights(self, kind: str, names: tuple[str, ...], rows: tuple[int, ...]) -> None:
+    def add_gates(self, kind: str, names: tuple[str, ...], shape: tuple[int, ...]) -> None:
+        """Make a weight for each name, with the options for "kernel", "recurrent" or "bias"."""
+        if kind == "bias" and not self.use_bias:  # adding zero spares the equations a branch
+            for name in names:
+                setattr(self, name, 0.0)
+            return
+
         # Draw once, then split. An initialiser gives the same numbers at every call, so separate
         # draws would make all gates equal, and Keras scales its draw by the width of all gates.
         @functools.cache
         def draw(dtype: str) -> dict[str, Tensor]:
             initializer = getattr(self, f"{kind}_initializer")
-            whole = initializer((*rows, len(names) * self.units), dtype=dtype)
+            whole = initializer((*shape[:-1], len(names) * shape[-1]), dtype=dtype)
             return dict(zip(names, ops.split(whole, len(names), axis=-1), strict=True))
 
         for name in names:
             weight = self.add_weight(
                 name=name,
-                shape=(*rows, self.units),
+                shape=shape,
                 initializer=lambda _, dtype, name=name: self.initial_value(name, draw(dtype)[name]),
                 regularizer=getattr(self, f"{kind}_regularizer"),
                 constraint=getattr(self, f"{kind}_constraint"),

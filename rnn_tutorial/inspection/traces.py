@@ -55,7 +55,7 @@ def gradient_flow(
     def copies(array: ArrayLike) -> tf.Tensor:
         return tf.repeat(array, units, axis=0)
 
-    d_states = [tf.zeros((batch * units, size), "float64") for size in run.cell.state_size]
+    d_states = [tf.zeros((batch * units, size), "float64") for size in run.carried.values()]
     d_states[0] = tf.constant(np.tile(np.eye(units), (batch, 1)))
     sizes = np.zeros(length)
     for t in reversed(run.steps):
@@ -63,7 +63,7 @@ def gradient_flow(
         with tf.GradientTape() as tape:
             tape.watch([x_t, *states])
             now = run.step(x_t, states, copies(run.real[:, t]))
-        new_states = [now[name] for name in run.cell.state_names]
+        new_states = [now[name] for name in run.carried]
         dx, *d_states = tape.gradient(
             new_states, [x_t, *states], d_states, unconnected_gradients="zero"
         )
@@ -88,15 +88,19 @@ class _Run:
             zeros = [np.zeros((batch, size)) for size in self.cell.state_size]
             initial_state = getattr(layer, "states", None) or zeros
         states = [np.asarray(state, "float64") for state in keras.tree.flatten(initial_state)]
+        self.carried = dict(zip(self.cell.state_names, self.cell.state_size, strict=True))
+        if self.cell.output_name:  # an output that is no state is still held over padding
+            self.carried = {self.cell.output_name: self.cell.output_size} | self.carried
+            states.insert(0, np.zeros((batch, self.cell.output_size)))
         self.steps, self.states = {}, {}
         for t in range(length)[:: -1 if getattr(layer, "go_backwards", False) else 1]:
             self.states[t] = states
             self.steps[t] = self.step(self.x[:, t], states, self.real[:, t])
-            states = [self.steps[t][name] for name in self.cell.state_names]
+            states = [self.steps[t][name] for name in self.carried]
 
     def step(self, x: Any, states: list, real: Any) -> dict[str, tf.Tensor]:
-        old = dict(zip(self.cell.state_names, map(tf.convert_to_tensor, states), strict=True))
-        now = self.cell.step(tf.convert_to_tensor(x), *old.values())
+        old = dict(zip(self.carried, map(tf.convert_to_tensor, states), strict=True))
+        now = self.cell.step(tf.convert_to_tensor(x), *map(old.get, self.cell.state_names))
         return {name: tf.where(real[:, None], now[name], old.get(name, np.nan)) for name in now}
 
 

@@ -2,6 +2,15 @@
 
 from rnn_tutorial.layers.convert import from_keras, to_keras
 from rnn_tutorial.layers.recurrent import Recurrent
-from rnn_tutorial.layers.standard import GRU, LSTM, Elman
+from rnn_tutorial.layers.standard import GRU, LSTM, Elman, FullyRecurrent, Jordan
 
-__all__ = ["GRU", "LSTM", "Elman", "Recurrent", "from_keras", "to_keras"]
+__all__ = [
+    "GRU",
+    "LSTM",
+    "Elman",
+    "FullyRecurrent",
+    "Jordan",
+    "Recurrent",
+    "from_keras",
+    "to_keras",
+]

@@ -1,10 +1,18 @@
-"""Elman, LSTM and GRU: layers that swap in for Keras's SimpleRNN, LSTM and GRU."""
+"""A layer for each cell. Elman, LSTM and GRU swap in for Keras's SimpleRNN, LSTM and GRU."""
 
 from typing import Any, Self
 
 import keras
 
-from rnn_tutorial.cells import Cell, ElmanCell, GRUCell, LSTMCell, ResetAfterGRUCell
+from rnn_tutorial.cells import (
+    Cell,
+    ElmanCell,
+    FullyRecurrentCell,
+    GRUCell,
+    JordanCell,
+    LSTMCell,
+    ResetAfterGRUCell,
+)
 from rnn_tutorial.layers.recurrent import Recurrent
 
 _LAYER_OPTIONS = {
@@ -90,3 +98,27 @@ class GRU(_Standard):
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"reset_after": self.reset_after}
+
+
+@keras.saving.register_keras_serializable("rnn_tutorial")
+class Jordan(_Standard):
+    """`JordanCell` over time. Takes the arguments of `Elman`, and `outputs` and `decay`.
+
+    >>> Jordan(8, outputs=1)(keras.ops.ones((2, 5, 3))).shape
+    TensorShape([2, 1])
+    """
+
+    def __init__(self, units: int, activation: Any = "tanh", **kwargs: Any) -> None:
+        super().__init__(JordanCell, units, activation, **kwargs)
+
+
+@keras.saving.register_keras_serializable("rnn_tutorial")
+class FullyRecurrent(_Standard):
+    """`FullyRecurrentCell` over time. Takes the arguments of `Elman`, and `outputs` and `dt`.
+
+    >>> FullyRecurrent(8, outputs=1)(keras.ops.ones((2, 5, 3))).shape
+    TensorShape([2, 1])
+    """
+
+    def __init__(self, units: int, activation: Any = "tanh", **kwargs: Any) -> None:
+        super().__init__(FullyRecurrentCell, units, activation, **kwargs)

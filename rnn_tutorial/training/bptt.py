@@ -123,6 +123,8 @@ def on_numpy(cell: Cell) -> Cell:
 def _check(cell: Cell, history: History, d_outputs: np.ndarray, window: int | None) -> None:
     if not cell.has_backward():
         raise ValueError(f"{type(cell).__name__} has no `backward` method of its own.")
+    if cell.output_name:
+        raise ValueError("The cell's output must be its first state.")
     if window is not None and window < 1:
         raise ValueError(f"`window` must be 1 or more. Received: {window!r}")
     if d_outputs.shape != (expected := history.values[cell.state_names[0]].shape):

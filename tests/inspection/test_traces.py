@@ -2,7 +2,7 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from helpers import BUILT_IN, LAYERS, assert_close, normal, randomised
+from helpers import BUILT_IN, LAYERS, assert_close, normal, randomised, traced_output
 from scipy.special import expit
 
 import rnn_tutorial as rt
@@ -14,7 +14,7 @@ MASK = np.array([[1, 1, 0, 1, 1, 0], [1] * 6], bool)
 @pytest.mark.parametrize("make", [*LAYERS.values(), *BUILT_IN.values()])
 def test_h_is_the_layers_output(make):
     layer = randomised(make(4, return_sequences=True, dropout=0.5), X)
-    assert_close(rt.trace(layer, X)["h"], layer(X))
+    assert_close(traced_output(layer, X), layer(X))
 
 
 def test_a_built_in_forget_gate_is_keras_second_block():
@@ -37,11 +37,11 @@ def test_a_stateful_layer_is_read_from_where_it_is_and_left_there():
     assert_close(rt.trace(layer, X)["h"][:, -1], layer(X))
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", LAYERS)
 @pytest.mark.parametrize("options", [{}, {"go_backwards": True, "activation": "gelu"}], ids=str)
 @pytest.mark.filterwarnings("ignore:.*does not support masking")
-def test_gradient_flow_equals_the_built_in_layers_jacobian(name, options):
-    layer = randomised(BUILT_IN[name](4, dtype="float64", **options), X)
+def test_gradient_flow_equals_the_layers_jacobian(name, options):
+    layer = randomised((LAYERS | BUILT_IN)[name](4, dtype="float64", **options), X)
     x = tf.constant(X)
     with tf.GradientTape(persistent=True) as tape:
         tape.watch(x)

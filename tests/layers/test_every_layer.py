@@ -4,7 +4,15 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from helpers import BUILT_IN, LAYERS, assert_close, normal, randomised, results_and_gradients
+from helpers import (
+    BUILT_IN,
+    LAYERS,
+    assert_close,
+    normal,
+    randomised,
+    results_and_gradients,
+    traced_output,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from keras.layers import Bidirectional, Masking
@@ -22,7 +30,7 @@ def make(name, x=X, units=4, **options):
 def test_smallest_sizes(name):
     x = normal(1, 1, 1)
     layer = make(name, x, units=1)
-    assert_close(layer(x), rt.trace(layer, x)["h"][:, 0])
+    assert_close(layer(x), traced_output(layer, x)[:, 0])
 
 
 def test_unknown_length(name):
@@ -140,8 +148,8 @@ def test_dropout_is_fresh_at_each_call_seeded_and_off_at_inference(name, option,
 
 def test_regularisers_and_constraints_reach_every_gate(name):
     layer = make(name, kernel_regularizer="l2", recurrent_constraint="non_neg")
-    kernels = [getattr(layer.cell, kernel).numpy() for kernel in layer.cell.kernels]
-    assert_close(sum(layer.losses), 0.01 * np.square(kernels).sum())
+    kernels = [weight.numpy() for weight in layer.weights if weight.name.startswith("W")]
+    assert_close(sum(layer.losses), 0.01 * sum(np.square(kernel).sum() for kernel in kernels))
     model = keras.Sequential([layer])
     model.compile("sgd", "mse")
     model.train_on_batch(X, normal(2, 4))
@@ -161,7 +169,7 @@ def test_float64_stays_float64(name):
     x = X.astype("float64")
     layer = make(name, dtype="float64", return_sequences=True)
     assert layer(x).dtype == rt.Recurrent(layer.cell)(x).dtype == "float64"
-    assert_close(layer(x), rt.trace(layer, x)["h"], 1e-12)
+    assert_close(layer(x), traced_output(layer, x), 1e-12)
 
 
 @pytest.mark.parametrize("stateful", [False, True])

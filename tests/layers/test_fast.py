@@ -6,14 +6,22 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
-from helpers import LAYERS, assert_close, normal, randomised, results_and_gradients, run_python
+from helpers import (
+    LAYERS,
+    WITH_BACKWARD,
+    assert_close,
+    normal,
+    randomised,
+    results_and_gradients,
+    run_python,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rnn_tutorial as rt
 from rnn_tutorial.layers.fast import why_not_compiled, workspace
 
-every_cell = pytest.mark.parametrize("name", LAYERS)
+every_cell = pytest.mark.parametrize("name", WITH_BACKWARD)
 X = normal(3, 6, 2)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import tensorflow as tf
-from helpers import LAYERS, assert_close, normal, randomised
+from helpers import LAYERS, WITH_BACKWARD, assert_close, normal, randomised
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,7 +35,7 @@ def check(name, shape=(2, 7, 3), units=4, window=None, **options):
     assert_close(by_hand, expected, 1e-10)
 
 
-@pytest.mark.parametrize("name", LAYERS)
+@pytest.mark.parametrize("name", WITH_BACKWARD)
 @pytest.mark.parametrize(
     "options",
     [{}, {"window": 3}, {"use_bias": False}, {"activation": "relu"}, {"activation": None}],
@@ -45,7 +45,9 @@ def test_equals_autodiff(name, options):
     check(name, **options)
 
 
-@given(st.sampled_from(list(LAYERS)), st.tuples(*[st.integers(1, 6)] * 3), *[st.integers(1, 7)] * 2)
+@given(
+    st.sampled_from(WITH_BACKWARD), st.tuples(*[st.integers(1, 6)] * 3), *[st.integers(1, 7)] * 2
+)
 def test_equals_autodiff_for_any_size_and_window(name, shape, units, window):
     check(name, shape, units, window)
 

@@ -44,6 +44,8 @@ def record(cell: Cell, dropped: Iterable[str]) -> tuple[Program, Program]:
         raise TypeError("the cell has no `backward` written for its `step`")
     if type(cell).call is not Cell.call or cell.activity_regularizer:
         raise TypeError("the cell does more in `call` than take its `step`")
+    if cell.output_name or set(cell.state_size) != {cell.units}:
+        raise TypeError("the output must be the first state, and every state `units` wide")
     notes = Notes()
     cell = _on_symbols(cell, notes, set(dropped))
     x, real = notes.read("x", "features"), notes.add("read row", None, detail=Array("mask"))
