@@ -12,10 +12,30 @@ if sys.argv and sys.argv[0].removesuffix(".exe").endswith("rnn-tutorial"):
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
 from rnn_tutorial import datasets
-from rnn_tutorial.cells import Cell, ElmanCell, GatedCell, GRUCell, LSTMCell, ResetAfterGRUCell
+from rnn_tutorial.cells import (
+    Cell,
+    ElmanCell,
+    FullyRecurrentCell,
+    GatedCell,
+    GRUCell,
+    JordanCell,
+    LSTMCell,
+    ResetAfterGRUCell,
+)
 from rnn_tutorial.forecasting import Forecaster, backtest, read_series, read_table
+from rnn_tutorial.hopfield import Hopfield
 from rnn_tutorial.inspection import gradient_flow, trace
-from rnn_tutorial.layers import GRU, LSTM, Elman, Recurrent, from_keras, to_keras
+from rnn_tutorial.layers import (
+    GRU,
+    LSTM,
+    Elman,
+    FullyRecurrent,
+    Jordan,
+    Recurrent,
+    from_keras,
+    to_keras,
+)
+from rnn_tutorial.training import Learner
 
 __all__ = [
     "GRU",
@@ -24,9 +44,15 @@ __all__ = [
     "Elman",
     "ElmanCell",
     "Forecaster",
+    "FullyRecurrent",
+    "FullyRecurrentCell",
     "GRUCell",
     "GatedCell",
+    "Hopfield",
+    "Jordan",
+    "JordanCell",
     "LSTMCell",
+    "Learner",
     "Recurrent",
     "ResetAfterGRUCell",
     "backtest",

@@ -9,7 +9,15 @@ from scipy.special import expit
 from sklearn.preprocessing import MinMaxScaler
 
 import rnn_tutorial as rt
-from rnn_tutorial.exercises import EXERCISES, cells, check, forecasting, gradients, solution
+from rnn_tutorial.exercises import (
+    EXERCISES,
+    cells,
+    check,
+    classics,
+    forecasting,
+    gradients,
+    solution,
+)
 from rnn_tutorial.training import bptt
 
 every_exercise = pytest.mark.parametrize("name", EXERCISES)
@@ -95,3 +103,18 @@ def test_the_forecasting_solutions():
     assert forecasting.count_stack_weights(1, 50, 3) == 50_851
     assert forecasting.roll_forward(np.sum, np.array([1, 1]), 4).tolist() == [2, 3, 5, 8]
     assert forecasting.mase(np.array([5, 9]), np.array([6, 6]), np.array([1, 2, 5, 6]), 2) == 0.5
+
+
+def test_the_solutions_on_classic_networks_and_rules():
+    patterns = np.sign(normal(3, 7))
+    assert_close(classics.hebbian_weights(patterns), rt.Hopfield(7).store(patterns).W)
+    assert classics.read_stack(int("1331", 4) / 4**4) == [1, 3, 3, 1]
+
+    x = normal(6, 1, dtype="float64")
+    slope = approx_fprime([0.8], lambda u: cells.run_elman(x, np.eye(1), u[None], np.zeros(1))[-1])
+    assert_close(classics.sensitivity(x[:, 0], 0.8), slope.item())
+
+    H = normal(3, dtype="float64")
+    w, P = classics.kalman_step(np.zeros(3), np.eye(3), H, error=2, R=0.5)
+    assert_close(P, np.linalg.inv(np.eye(3) + np.outer(H, H) / 0.5))  # Bayes' rule for Gaussians
+    assert_close(w, P @ H * 2 / 0.5)

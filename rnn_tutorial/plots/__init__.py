@@ -14,6 +14,7 @@ from rnn_tutorial.plots.style import COLOURS, use_style
 
 __all__ = [
     "COLOURS",
+    "feedback_paths",
     "forecasts",
     "gate_map",
     "gru_cell",
@@ -24,6 +25,7 @@ __all__ = [
     "rolling_origin",
     "show_source",
     "stack",
+    "two_directions",
     "unrolled",
     "use_style",
     "windows",

@@ -1,0 +1,91 @@
+"""A Keras cell seen as the learning rules see it: a function of flat float64 vectors."""
+
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from rnn_tutorial.cells.base import Tensor
+
+
+class Network:
+    """(y, new state) = step(w, state, x), for any cell that `keras.layers.RNN` accepts.
+
+    A cell that has output units of its own (Jordan, fully recurrent) gives y itself. Any other
+    gets a linear readout, whose weights come last in w. `model` shares all these weights.
+    """
+
+    def __init__(self, cell: keras.Layer, features: int, outputs: int, seed: int = 0) -> None:
+        if not hasattr(cell, "state_size") or isinstance(cell, keras.layers.RNN):
+            raise ValueError("Pass a cell, such as `rt.LSTMCell(8)` or a layer's `.cell`.")
+        self.cell, self.features, self.outputs = cell, features, outputs
+        self.state_sizes = keras.tree.flatten(cell.state_size)
+        self.readout = None
+        layers = [keras.layers.RNN(cell, return_sequences=True, dtype=cell.dtype_policy)]
+        if getattr(cell, "output_name", None) != "y":
+            start = keras.initializers.GlorotUniform(seed)
+            self.readout = keras.layers.Dense(outputs, kernel_initializer=start, dtype=cell.dtype)
+            layers.append(self.readout)
+        elif cell.output_size != outputs:
+            raise ValueError(
+                f"There are {outputs} targets, so make the cell with outputs={outputs}."
+            )
+        self.model = keras.Sequential([keras.Input((None, features), dtype=cell.dtype), *layers])
+        self.variables = self.model.trainable_variables
+        self.sizes = [int(np.prod(variable.shape)) for variable in self.variables]
+        self.n_weights, self.n_states = sum(self.sizes), sum(self.state_sizes)
+        if not self.n_weights:
+            raise ValueError("This cell is frozen: it has no weights to train.")
+
+    def read(self) -> np.ndarray:
+        """Give the Keras weights as one vector."""
+        return np.concatenate([v.numpy().ravel() for v in self.variables], dtype=float)
+
+    def write(self, w: np.ndarray) -> None:
+        """Put one vector back into the Keras weights."""
+        for variable, part in zip(self.variables, np.split(w, np.cumsum(self.sizes)), strict=False):
+            variable.assign(part.reshape(variable.shape))
+
+    def step(self, w: Tensor, state: Tensor, x: Tensor) -> tuple[Tensor, Tensor]:
+        w, state, x = (tf.cast(each, self.cell.dtype) for each in (w, state, x))
+        parts = zip(self.variables, tf.split(w, self.sizes), strict=True)
+        with keras.StatelessScope([(v, tf.reshape(part, v.shape)) for v, part in parts]):
+            y, states = self.cell(x[None], tf.split(state[None], self.state_sizes, axis=1))
+            y = y if self.readout is None else self.readout(y)
+        state = tf.concat(keras.tree.flatten(states), axis=1)
+        return tf.cast(y[0], "float64"), tf.cast(state[0], "float64")
+
+
+class Rule:
+    """A way to change the weights after each step. `memory` is what it carries between steps."""
+
+    epochs = 1  # passes that `fit` makes by default
+    learning_rate: Any = None
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    def memory_shapes(self) -> list[tuple[int, ...]]:
+        """Give the shapes of the memory, so that it can be refused before it is allocated."""
+        raise NotImplementedError
+
+    def start(self) -> list[np.ndarray]:
+        """Give the memory at the start of training."""
+        return [np.zeros(shape) for shape in self.memory_shapes()]
+
+    def restart(self, memory: list) -> list:
+        """Give the memory for going back to the start of the sequence."""
+        return self.start()
+
+    def update(self, w: Tensor, state: Tensor, memory: list, x: Tensor, target: Tensor) -> tuple:
+        """Take one step and learn from it. Give the new (w, state, memory), and the output y."""
+        raise NotImplementedError
+
+    def finish(self, w: Tensor, memory: list) -> tuple[Tensor, list]:
+        """Give (w, memory) at the end of a call of `partial_fit`."""
+        return w, memory
+
+
+def outer(a: Tensor, b: Tensor) -> Tensor:
+    return a[:, None] * b
