@@ -2,10 +2,12 @@
 
 from rnn_tutorial.plots.charts import forecasts, gate_map, lines, outlook, over_seeds
 from rnn_tutorial.plots.diagrams import (
+    feedback_paths,
     gru_cell,
     lstm_cell,
     rolling_origin,
     stack,
+    two_directions,
     unrolled,
     windows,
 )
