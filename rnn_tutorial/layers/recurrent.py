@@ -67,6 +67,8 @@ class Recurrent(keras.layers.RNN):
     ) -> tuple[Tensor, Tensor, list[Tensor]]:
         """Give (last output, outputs, last states). `RNN.call` does the rest."""
         mask = keras.tree.flatten(mask)[0]
+        # A stateful layer hands over Keras variables, whose `@` cannot be taken over below.
+        initial_state = [s.value if isinstance(s, keras.Variable) else s for s in initial_state]
         if training and self.dropout:
             sequences = sequences * self._draw_mask(sequences[:, :1], self.dropout)
         keep: Values = {}
