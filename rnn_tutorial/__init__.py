@@ -11,10 +11,11 @@ if sys.argv and sys.argv[0].removesuffix(".exe").endswith("rnn-tutorial"):
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
 
-from rnn_tutorial import datasets
+from rnn_tutorial import datasets, initializers
 from rnn_tutorial.cells import (
     Cell,
     ElmanCell,
+    ESNCell,
     FullyRecurrentCell,
     GatedCell,
     GRUCell,
@@ -26,6 +27,7 @@ from rnn_tutorial.forecasting import Forecaster, backtest, read_series, read_tab
 from rnn_tutorial.hopfield import Hopfield
 from rnn_tutorial.inspection import gradient_flow, trace
 from rnn_tutorial.layers import (
+    ESN,
     GRU,
     LSTM,
     Elman,
@@ -35,12 +37,22 @@ from rnn_tutorial.layers import (
     from_keras,
     to_keras,
 )
+from rnn_tutorial.reservoir import (
+    EchoStateClassifier,
+    EchoStateNetwork,
+    LiquidStateMachine,
+    fit_readout,
+)
 from rnn_tutorial.training import Learner
 
 __all__ = [
+    "ESN",
     "GRU",
     "LSTM",
     "Cell",
+    "ESNCell",
+    "EchoStateClassifier",
+    "EchoStateNetwork",
     "Elman",
     "ElmanCell",
     "Forecaster",
@@ -53,12 +65,15 @@ __all__ = [
     "JordanCell",
     "LSTMCell",
     "Learner",
+    "LiquidStateMachine",
     "Recurrent",
     "ResetAfterGRUCell",
     "backtest",
     "datasets",
+    "fit_readout",
     "from_keras",
     "gradient_flow",
+    "initializers",
     "read_series",
     "read_table",
     "to_keras",

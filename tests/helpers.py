@@ -17,6 +17,7 @@ LAYERS = {
     "reset_after_gru": rt.GRU,
     "jordan": rt.Jordan,
     "fully_recurrent": rt.FullyRecurrent,
+    "esn": rt.ESN,
 }
 BUILT_IN = {
     "elman": keras.layers.SimpleRNN,
@@ -25,6 +26,7 @@ BUILT_IN = {
     "reset_after_gru": keras.layers.GRU,
 }
 WITH_BACKWARD = [name for name, make in LAYERS.items() if make(1).cell.has_backward()]
+TRAINABLE = [name for name in LAYERS if name != "esn"]
 TOLERANCE = {"float32": 1e-5, "float64": 1e-10}
 
 

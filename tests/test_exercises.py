@@ -6,6 +6,7 @@ import pytest
 from helpers import assert_close, normal, randomised
 from scipy.optimize import approx_fprime
 from scipy.special import expit
+from sklearn.linear_model import Ridge
 from sklearn.preprocessing import MinMaxScaler
 
 import rnn_tutorial as rt
@@ -16,8 +17,11 @@ from rnn_tutorial.exercises import (
     classics,
     forecasting,
     gradients,
+    reservoirs,
     solution,
 )
+from rnn_tutorial.reservoir.measures import valid_steps
+from rnn_tutorial.reservoir.spikes import Spikes
 from rnn_tutorial.training import bptt
 
 every_exercise = pytest.mark.parametrize("name", EXERCISES)
@@ -118,3 +122,14 @@ def test_the_solutions_on_classic_networks_and_rules():
     w, P = classics.kalman_step(np.zeros(3), np.eye(3), H, error=2, R=0.5)
     assert_close(P, np.linalg.inv(np.eye(3) + np.outer(H, H) / 0.5))  # Bayes' rule for Gaussians
     assert_close(w, P @ H * 2 / 0.5)
+
+
+def test_the_solutions_on_reservoirs():
+    H, y, times = normal(9, 4), normal(9, seed=1), np.array([0.1, 0.2, 0.9])
+    assert_close(reservoirs.set_radius(np.diag([1.0, -4.0]), 2), np.diag([0.5, -2]))
+    assert_close(reservoirs.ridge_readout(H, y, 2), Ridge(2, fit_intercept=False).fit(H, y).coef_)
+    assert_close(1e-3 * np.exp(0.9 * reservoirs.time_until_lost(1e-3, 0.4, 0.9)), 0.4)
+    assert reservoirs.first_miss(H, 0 * H, 1.0) == valid_steps(H, 0 * H, 1.0)
+    expected = Spikes(times, np.zeros(3, int), 1, 1.0).filtered(0.5, 0.2)[0]
+    assert_close(reservoirs.fading_count(times, 0.5, 0.2), expected)
+    assert_close(reservoirs.normalised_step(H[0], H[1], 3, rate=1, eps=0) @ H[1], 3)

@@ -2,6 +2,7 @@
 
 from rnn_tutorial.cells.base import Cell, GatedCell
 from rnn_tutorial.cells.elman import ElmanCell
+from rnn_tutorial.cells.esn import ESNCell
 from rnn_tutorial.cells.fully_recurrent import FullyRecurrentCell
 from rnn_tutorial.cells.gru import GRUCell
 from rnn_tutorial.cells.jordan import JordanCell
@@ -10,6 +11,7 @@ from rnn_tutorial.cells.reset_after_gru import ResetAfterGRUCell
 
 __all__ = [
     "Cell",
+    "ESNCell",
     "ElmanCell",
     "FullyRecurrentCell",
     "GRUCell",

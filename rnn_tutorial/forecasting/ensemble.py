@@ -1,6 +1,7 @@
 """The forecaster's networks: one design, trained several times from different starts."""
 
 import math
+import random
 from collections.abc import Callable
 from typing import Any
 
@@ -11,8 +12,15 @@ from keras import layers, ops
 
 from rnn_tutorial.forecasting.networks import StopOnNaN, recurrent_layer
 from rnn_tutorial.forecasting.samples import Samples
+from rnn_tutorial.layers import ESN
 
-MODELS = {"lstm": ["lstm"], "gru": ["gru"], "elman": ["elman"], "stacked-lstm": ["lstm"] * 2}
+MODELS = {
+    "lstm": ["lstm"],
+    "gru": ["gru"],
+    "elman": ["elman"],
+    "stacked-lstm": ["lstm"] * 2,
+    "esn": [],
+}
 MOST_STEPS = 20  # a longer window is read several values to a step
 ROUNDS = 30  # validation checks in a full training run
 PATIENCE = 10  # rounds worse than the best before the run stops
@@ -31,6 +39,8 @@ def build(model: str, units: int, look_back: int, features: int, horizon: int) -
         x = recurrent_layer(cell, units, return_sequences=n < len(MODELS[model]))(x)
     # Starting from zero, an untrained network forecasts no change, and noise is never its default.
     head, linear = (layers.Dense(horizon, kernel_initializer="zeros") for _ in range(2))
+    if model == "esn":  # untrained units do less each, so there are more of them
+        x = ESN(4 * units, input_scaling=0.5 / math.sqrt(group), seed=random.randrange(2**31))(x)
     x = layers.Dropout(0.2)(x)
     forecast = head(x) + linear(layers.Flatten()(window)) * (1 / math.sqrt(look_back))
     return keras.Model(window, forecast)

@@ -26,7 +26,7 @@ class Forecaster(BaseEstimator):
     A setting left as None is chosen from the training data; `summary` tells what was chosen.
 
     Args:
-        model: "lstm", "gru", "elman" or "stacked-lstm".
+        model: "lstm", "gru", "elman", "stacked-lstm" or "esn".
         horizon: how many steps to forecast.
         season: the steps in one cycle, such as 12 for monthly data; 1 for none.
         look_back: how many past steps the network reads.

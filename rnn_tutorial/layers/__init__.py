@@ -2,9 +2,10 @@
 
 from rnn_tutorial.layers.convert import from_keras, to_keras
 from rnn_tutorial.layers.recurrent import Recurrent
-from rnn_tutorial.layers.standard import GRU, LSTM, Elman, FullyRecurrent, Jordan
+from rnn_tutorial.layers.standard import ESN, GRU, LSTM, Elman, FullyRecurrent, Jordan
 
 __all__ = [
+    "ESN",
     "GRU",
     "LSTM",
     "Elman",

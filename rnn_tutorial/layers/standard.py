@@ -1,5 +1,7 @@
 """A layer for each cell. Elman, LSTM and GRU swap in for Keras's SimpleRNN, LSTM and GRU."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import keras
@@ -7,6 +9,7 @@ import keras
 from rnn_tutorial.cells import (
     Cell,
     ElmanCell,
+    ESNCell,
     FullyRecurrentCell,
     GRUCell,
     JordanCell,
@@ -25,7 +28,7 @@ _LAYER_OPTIONS = {
 class _Standard(Recurrent):
     """A layer that makes its own cell, from one flat list of arguments as in Keras."""
 
-    def __init__(self, cell_class: type[Cell], *cell_args: Any, **kwargs: Any) -> None:
+    def __init__(self, cell_class: Callable[..., Cell], *cell_args: Any, **kwargs: Any) -> None:
         if kwargs.pop("use_cudnn", False) is True:  # "auto" and False hold here already
             raise ValueError("`use_cudnn=True` needs a built-in layer: see `rt.to_keras`.")
         options = {name: kwargs.pop(name) for name in _LAYER_OPTIONS & kwargs.keys()}
@@ -122,3 +125,17 @@ class FullyRecurrent(_Standard):
 
     def __init__(self, units: int, activation: Any = "tanh", **kwargs: Any) -> None:
         super().__init__(FullyRecurrentCell, units, activation, **kwargs)
+
+
+@keras.saving.register_keras_serializable("rnn_tutorial")
+class ESN(_Standard):
+    """`ESNCell` over time: a fixed reservoir. Takes that cell's arguments, and `Recurrent`'s.
+
+    >>> ESN(8, spectral_radius=0.5)(keras.ops.ones((2, 5, 3))).shape
+    TensorShape([2, 8])
+    """
+
+    def __init__(
+        self, units: int, activation: Any = "tanh", *, seed: int = 0, **kwargs: Any
+    ) -> None:
+        super().__init__(partial(ESNCell, seed=seed), units, activation, seed=seed, **kwargs)

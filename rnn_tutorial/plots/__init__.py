@@ -1,10 +1,11 @@
 """The figures that chapters share, in one style. Each takes an `ax` and returns it."""
 
-from rnn_tutorial.plots.charts import forecasts, gate_map, lines, outlook, over_seeds
+from rnn_tutorial.plots.charts import forecasts, gate_map, lines, outlook, over_seeds, raster
 from rnn_tutorial.plots.diagrams import (
     feedback_paths,
     gru_cell,
     lstm_cell,
+    reservoir,
     rolling_origin,
     stack,
     two_directions,
@@ -24,6 +25,8 @@ __all__ = [
     "lstm_cell",
     "outlook",
     "over_seeds",
+    "raster",
+    "reservoir",
     "rolling_origin",
     "show_source",
     "stack",

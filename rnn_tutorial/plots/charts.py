@@ -86,6 +86,15 @@ def gate_map(values: np.ndarray, name: str, ax: Axes | None = None, **labels: An
     return ax
 
 
+def raster(spikes: Any, ax: Axes | None = None, **labels: Any) -> Axes:
+    """Draw a dot for each spike, with a row for each channel."""
+    ax = axes(ax)
+    ax.plot(1000 * spikes.times, spikes.channels, "|", color=COLOURS["actual"], ms=3)
+    limits = {"xlim": (0, 1000 * spikes.duration), "ylim": (-1, spikes.width)}
+    ax.set(**limits | {"xlabel": "time (ms)", "ylabel": "unit"} | labels)
+    return ax
+
+
 def _colours(names: list[Any]) -> dict[Any, Any]:
     usual = {COLOURS[name] for name in names if name in COLOURS}
     spare = [colour for colour in sns.color_palette().as_hex() if colour.upper() not in usual]

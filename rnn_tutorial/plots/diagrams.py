@@ -1,5 +1,6 @@
 """Drawings of the networks."""
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from rnn_tutorial.plots.canvas import Canvas
@@ -186,4 +187,26 @@ def two_directions(ax: Axes | None = None) -> Axes:
             canvas.wire(*((at, y - 0.15) for at in ends), colour=RED)
     canvas.text((6, 2), "keeps every state, and carries the error back", RED, 10)
     canvas.text((6, 0.2), "keeps only the latest, and carries the sensitivities forwards", RED, 10)
+    return canvas.ax
+
+
+def reservoir(closed: bool = False, name: str = "reservoir", ax: Axes | None = None) -> Axes:
+    """Draw a fixed pool of units and its trained readout; if `closed`, feeding itself."""
+    canvas = Canvas(ax, 12, 4.2, "Closing the loop" if closed else "Only the readout is trained")
+    canvas.box((5, 2.3), "", GREY, (3.6, 2.8))
+    canvas.text((5, 3.95), f"{name}: fixed, random", size=11)
+    rng = np.random.default_rng(3)
+    units = np.argwhere(np.ones((4, 3))) * 0.85 + [3.7, 1.45] + rng.uniform(-0.2, 0.2, (12, 2))
+    for pair in units[rng.integers(12, size=(24, 2))]:
+        canvas.ax.plot(*pair.T, "o-", color=GREY, mfc=ORANGE, mec=INK, ms=11, lw=1, zorder=4)
+    canvas.text((1, 2.3), "$x_t$")
+    canvas.wire((1.4, 2.3), (3.2, 2.3))
+    canvas.text((2.3, 2.6), "fixed", size=11)
+    canvas.wire((6.8, 2.3), (8, 2.3))
+    canvas.box((8.9, 2.3), "linear readout:\ntrained", BLUE, (1.8, 1))
+    canvas.wire((9.8, 2.3), (10.6, 2.3))
+    canvas.text((11, 2.3), "$y_t$")
+    if closed:
+        canvas.wire((11, 1.95), (11, 0.5), (1, 0.5), (1, 1.95), colour=RED)
+        canvas.text((8.7, 0.8), "becomes the next input", RED, 11)
     return canvas.ax

@@ -7,6 +7,7 @@ import tensorflow as tf
 from helpers import (
     BUILT_IN,
     LAYERS,
+    TRAINABLE,
     assert_close,
     normal,
     randomised,
@@ -19,8 +20,15 @@ from keras.layers import Bidirectional, Masking
 
 import rnn_tutorial as rt
 
-pytestmark = pytest.mark.parametrize("name", LAYERS)
 X = normal(2, 6, 3)
+
+
+@pytest.fixture(params=LAYERS, scope="module")
+def name(request):
+    return request.param
+
+
+trainable = pytest.mark.parametrize("name", TRAINABLE)  # a reservoir has no weight gradients
 
 
 def make(name, x=X, units=4, **options):
@@ -48,7 +56,7 @@ def test_bad_units_are_refused_by_name(name, units):
 
 @pytest.mark.parametrize("option", ["dropout", "recurrent_dropout", "retrun_state"])
 def test_bad_options_are_refused_by_name(name, option):
-    with pytest.raises(ValueError, match=option):
+    with pytest.raises((ValueError, TypeError), match=option):
         LAYERS[name](4, **{option: 1.5})
 
 
@@ -84,20 +92,23 @@ def test_stateful_chunks_equal_one_run_and_reset_restores(name):
 
 @given(left=st.integers(0, 3), right=st.integers(0, 3))
 def test_padding_changes_nothing_in_either_direction(name, left, right):
-    layer = Bidirectional(LAYERS[name](4, return_sequences=True, bias_initializer="normal"))
+    layer = Bidirectional(LAYERS[name](4, return_sequences=True))
     padded = np.pad(X, [(0, 0), (left, right), (0, 0)], constant_values=9)
     mask = padded[..., 0] != 9
     layer.supports_masking = True
+    layer.build(X.shape)
+    layer.set_weights([normal(*w.shape, seed=n) / 2 for n, w in enumerate(layer.weights)])
     assert_close(layer(padded, mask=mask)[:, left : left + 6], layer(X))
 
 
 @pytest.mark.parametrize("both_ways", [False, True])
 def test_a_stack_passes_the_mask_on(name, both_ways):
-    first = LAYERS[name](4, return_sequences=True, bias_initializer="normal")
+    first = LAYERS[name](4, return_sequences=True)
     if both_ways:
         first = Bidirectional(first)
         first.supports_masking = True  # Keras's wrapper drops the mask unless told
     model = keras.Sequential([keras.Input((None, 3)), Masking(), first, LAYERS[name](5)])
+    model.set_weights([normal(*w.shape, seed=n) / 2 for n, w in enumerate(model.weights)])
     assert_close(model(np.pad(X, [(0, 0), (2, 3), (0, 0)])), model(X))
 
 
@@ -119,6 +130,7 @@ def test_dropout_removes_the_same_features_at_every_step(name):
     assert 0.3 < dropped.mean() < 0.7
 
 
+@trainable
 def test_recurrent_dropout_hides_the_same_units_at_every_step(name):
     x = normal(1, 12, 3)
     layer = make(name, x, units=40, return_sequences=True, recurrent_dropout=0.5, seed=0)
@@ -146,6 +158,7 @@ def test_dropout_is_fresh_at_each_call_seeded_and_off_at_inference(name, option,
     assert_close(layer(X), make(name)(X))
 
 
+@trainable
 def test_regularisers_and_constraints_reach_every_gate(name):
     layer = make(name, kernel_regularizer="l2", recurrent_constraint="non_neg")
     kernels = [weight.numpy() for weight in layer.weights if weight.name.startswith("W")]
@@ -184,7 +197,9 @@ def test_mixed_precision_trains(name, stateful):
 
 def test_jit_compile_equals_eager(name):
     def train(**options):
-        model = keras.Sequential([keras.Input((6, 3)), make(name)])
+        model = keras.Sequential(
+            [keras.Input((6, 3)), make(name), keras.layers.LayerNormalization()]
+        )
         model.compile("sgd", "mse", **options)
         model.train_on_batch(X, normal(2, 4))
         assert model.jit_compile == options["jit_compile"]

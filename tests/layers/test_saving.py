@@ -6,7 +6,7 @@ from pathlib import Path
 import keras
 import numpy as np
 import pytest
-from helpers import LAYERS, assert_close, normal, run_python
+from helpers import LAYERS, TRAINABLE, assert_close, normal, run_python
 
 import rnn_tutorial as rt
 
@@ -44,7 +44,7 @@ def side_by_side(layers):
     return keras.Model(x, keras.tree.flatten([layer(x) for layer in layers]))
 
 
-@pytest.mark.parametrize("name", LAYERS)
+@pytest.mark.parametrize("name", TRAINABLE)
 def test_every_option_is_in_the_config(name):
     usual, unusual = LAYERS[name](4).get_config(), LAYERS[name](4, **UNUSUAL).get_config()
     assert [option for option in UNUSUAL if unusual[option] == usual.get(option)] == []
@@ -52,7 +52,8 @@ def test_every_option_is_in_the_config(name):
 
 def test_a_keras_file_loads_in_a_fresh_process(tmp_path):
     layers = [rt.LSTM(3, recurrent_activation="hard_sigmoid", unit_forget_bias=False)]
-    for make in LAYERS.values():
+    layers += [rt.ESN(5, spectral_radius=0.5, leak_rate=0.3, connections=2, seed=4, dropout=0.1)]
+    for make in map(LAYERS.get, TRAINABLE):
         layers += [
             make(np.int64(8), **UNUSUAL),
             keras.layers.Bidirectional(make(2)),

@@ -1,0 +1,78 @@
+"""Random recurrent weights with a chosen spectral radius, for reservoirs and for trained cells."""
+
+from typing import Any
+
+import keras
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import eigs
+
+
+def spectral_radius(U: sparse.csc_array) -> float:
+    """Give the largest absolute value among a square matrix's eigenvalues."""
+    units = U.shape[0]
+    if units <= 300 or U.nnz < 3 * units:
+        return float(abs(np.linalg.eigvals(U.toarray())).max())
+    # A random matrix has many eigenvalues of nearly the same size, so ask for several. A fixed
+    # start makes the answer the same in every process.
+    start = np.random.default_rng(0).normal(size=units)
+    return float(abs(eigs(U, 6, v0=start, ncv=60, tol=1e-8, return_eigenvectors=False)).max())
+
+
+def sparse_matrix(
+    units: int, radius: float, connections: int, rng: np.random.Generator
+) -> sparse.csc_array:
+    """Give U, to be used as `h @ U`, in which each unit reads `connections` others at random."""
+    if not (radius >= 0 and connections >= 1):
+        raise ValueError("`spectral_radius` must be 0 or more, and `connections` 1 or more.")
+    links = min(connections, units)
+    sources = np.concatenate([np.sort(rng.choice(units, links, False)) for _ in range(units)])
+    columns = np.arange(units + 1) * links
+    U = sparse.csc_array((rng.normal(size=len(sources)), sources, columns), (units, units))
+    return U * (radius / spectral_radius(U))
+
+
+def reservoir_weights(
+    units: int,
+    features: int,
+    *,
+    spectral_radius: float,
+    connections: int,
+    input_scaling: Any,
+    bias_scaling: float,
+    seed: int,
+) -> tuple[np.ndarray, sparse.csc_array, np.ndarray]:
+    """Give a reservoir's W, U and b. `input_scaling` may have a value for each feature."""
+    rng = np.random.default_rng(seed)
+    U = sparse_matrix(units, spectral_radius, connections, rng)
+    b = bias_scaling * rng.uniform(-1, 1, units)
+    return np.reshape(input_scaling, (-1, 1)) * rng.uniform(-1, 1, (features, units)), U, b
+
+
+@keras.saving.register_keras_serializable("rnn_tutorial")
+class EchoState(keras.initializers.Initializer):
+    """Start a trainable layer's `recurrent_initializer` as a reservoir (Sutskever et al. 2013).
+
+    Pair it with small input weights. A gated cell gets one such matrix for each gate.
+
+    >>> U = np.asarray(EchoState(seed=0)((100, 100)))
+    >>> round(float(abs(np.linalg.eigvals(U)).max()), 3), int(np.count_nonzero(U[:, 0]))
+    (1.1, 15)
+    """
+
+    def __init__(
+        self, spectral_radius: float = 1.1, connections: int = 15, seed: int | None = None
+    ) -> None:
+        self.spectral_radius, self.connections = spectral_radius, connections
+        self.seed = int(keras.random.SeedGenerator(seed).state.numpy()[0])  # Keras's own if None
+
+    def __call__(self, shape: tuple, dtype: str | None = None) -> Any:
+        if len(shape) != 2 or shape[1] % shape[0]:
+            raise ValueError(f"EchoState is for recurrent weights, not for the shape {shape}.")
+        rng, gates = np.random.default_rng(self.seed), shape[1] // shape[0]
+        options = shape[0], self.spectral_radius, self.connections, rng
+        blocks = sparse.hstack([sparse_matrix(*options) for _ in range(gates)]).toarray()
+        return keras.ops.convert_to_tensor(blocks, dtype or keras.config.floatx())
+
+    def get_config(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("spectral_radius", "connections", "seed")}

@@ -1,0 +1,126 @@
+"""What the echo state regressor and classifier share: settings, scaling, and saving."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from rnn_tutorial.cells.base import whole_number
+from rnn_tutorial.files import read_archive, write_archive
+from rnn_tutorial.initializers import reservoir_weights
+from rnn_tutorial.reservoir.states import Reservoir
+from rnn_tutorial.sequences import as_sequence
+
+MOST_UNITS = 15_000  # the readout's square matrix is then 1.8 GB
+VERSION = 1
+
+
+class ReservoirEstimator(BaseEstimator):
+    """A reservoir, as in `ESNCell`, and a linear readout.
+
+    Args:
+        units, spectral_radius, leak_rate, input_scaling, bias_scaling, connections, seed: as for
+            `ESNCell`. `input_scaling` may have a value for each feature.
+        ridge: the penalty on the readout's weights. None chooses it from the training data.
+        standardize: give each column mean 0 and spread 1 inside, by the training data.
+    """
+
+    def __init__(
+        self,
+        units: int = 500,
+        *,
+        spectral_radius: float = 0.9,
+        leak_rate: float = 1.0,
+        input_scaling: Any = 0.5,
+        bias_scaling: float = 0.5,
+        connections: int = 10,
+        ridge: float | None = None,
+        standardize: bool = True,
+        seed: int = 0,
+    ) -> None:
+        self.units = units
+        self.spectral_radius = spectral_radius
+        self.leak_rate = leak_rate
+        self.input_scaling = input_scaling
+        self.bias_scaling = bias_scaling
+        self.connections = connections
+        self.ridge = ridge
+        self.standardize = standardize
+        self.seed = seed
+
+    def make_reservoir(self, features: int, more_scales: Any = ()) -> Reservoir:
+        """Give the reservoir that these settings describe. It needs no training."""
+        if whole_number("units", self.units) > MOST_UNITS:
+            raise ValueError(f"`units` is limited to {MOST_UNITS:,}. Received: {self.units:,}")
+        if not 0 < self.leak_rate <= 1:
+            raise ValueError(f"`leak_rate` must be above 0 and at most 1, not {self.leak_rate!r}.")
+        if np.size(self.input_scaling) not in (1, features):
+            raise ValueError(f"`input_scaling` must be one number, or {features}.")
+        scales = np.r_[np.broadcast_to(self.input_scaling, features), more_scales]
+        weights = reservoir_weights(
+            self.units,
+            len(scales),
+            spectral_radius=self.spectral_radius,
+            connections=self.connections,
+            input_scaling=scales,
+            bias_scaling=self.bias_scaling,
+            seed=self.seed,
+        )
+        return Reservoir.from_weights(*weights, self.leak_rate)
+
+    def save(self, path: str | Path) -> None:
+        """Write the fitted model to one file, with no pickle."""
+        check_is_fitted(self)
+        arrays = {
+            name: np.asarray(v)
+            for name, v in vars(self).items()
+            if name.endswith("_") and name != "reservoir_"
+        }
+        about = {name: np.asarray(v).tolist() for name, v in self.get_params().items()}
+        write_archive(
+            Path(path), type(self).__name__, VERSION, about, arrays | self.reservoir_._asdict()
+        )
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read a model that `save` wrote."""
+        about, arrays = read_archive(Path(path), cls.__name__, VERSION)
+        self = cls(**about)
+        stored = Reservoir(*(arrays.pop(name)[()] for name in Reservoir._fields))
+        stored.U.check_format()  # the compiled loop trusts these indices
+        self.reservoir_ = Reservoir.from_weights(stored.W, stored.U, stored.b, stored.leak_rate)
+        vars(self).update({name: array[()] for name, array in arrays.items()})
+        return self
+
+    def _scaling(self, series: list[np.ndarray]) -> np.ndarray:
+        """Give each column's centre and spread, as two rows."""
+        columns = series[0].shape[1]
+        if not self.standardize:
+            return np.array([np.zeros(columns), np.ones(columns)])
+        joined = np.concatenate(series)
+        constant = np.ptp(joined, axis=0) == 0
+        return np.array([joined.mean(axis=0), np.where(constant, 1, joined.std(axis=0))])
+
+
+def is_many(values: Any) -> bool:
+    """Tell a list of series, or a 3-D array, from one series."""
+    if isinstance(values, list | tuple):
+        return len(values) > 0 and (
+            (hasattr(values[0], "shape") and np.ndim(values[0]) > 0) or np.ndim(values[0]) > 1
+        )
+    return np.ndim(values) == 3
+
+
+def as_series(values: Any, name: str, columns: int | None = None) -> list[np.ndarray]:
+    """Give a list of (time, columns) arrays."""
+    series = [as_sequence(each, name) for each in (values if is_many(values) else [values])]
+    columns = columns or series[0].shape[1]
+    if wrong := [each.shape for each in series if each.shape[1] != columns]:
+        raise ValueError(f"{name} must be (time, {columns}). Received: {wrong[0]}")
+    return series
+
+
+def scaled(values: np.ndarray, scaling: np.ndarray) -> np.ndarray:
+    return (values - scaling[0]) / scaling[1]

@@ -1,0 +1,47 @@
+"""Classify whole sequences with a reservoir."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from rnn_tutorial.reservoir.base import ReservoirEstimator, as_series, scaled
+from rnn_tutorial.reservoir.readout import Ridge
+
+
+class EchoStateClassifier(ClassifierMixin, ReservoirEstimator):
+    """One label for each sequence, read from the reservoir's mean state and its last.
+
+    X is a list of (time,) or (time, features) arrays of any lengths, or an array of such rows.
+    The settings are `ReservoirEstimator`'s.
+
+    >>> waves = [np.sin(np.arange(30 + n) * (1 + n % 2) / 3 + n) for n in range(40)]
+    >>> model = EchoStateClassifier(units=20).fit(waves[:30], ["slow", "fast"] * 15)
+    >>> model.predict(waves[30:32]).tolist()
+    ['slow', 'fast']
+    """
+
+    def fit(self, X: Any, y: ArrayLike) -> Self:
+        series, labels = as_series([*map(np.asarray, X)], "X"), np.array(np.asarray(y).tolist())
+        if labels.shape != (len(series),):
+            raise ValueError(f"y must have one label for each of the {len(series)} sequences.")
+        self.reservoir_ = self.make_reservoir(series[0].shape[1])
+        self.x_scaling_, self.classes_ = self._scaling(series), np.unique(labels)
+        sums = Ridge(2 * self.units + 1, len(self.classes_), len(series), self.ridge)
+        for start in range(0, len(series), 1024):
+            rows = slice(start, start + 1024)
+            summaries = [*map(self._summary, series[rows])]
+            sums.add(np.c_[summaries, labels[rows, None] == self.classes_])
+        self.ridge_, self.readout_ = sums.solve(self.ridge)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        series = as_series([*map(np.asarray, X)], "X", self.x_scaling_.shape[1])
+        return self.classes_[[np.argmax(self._summary(x) @ self.readout_) for x in series]]
+
+    def _summary(self, x: np.ndarray) -> np.ndarray:
+        states = self.reservoir_.run(scaled(x, self.x_scaling_))
+        return np.r_[states.mean(axis=0), states[-1], 1]

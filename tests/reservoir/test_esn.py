@@ -1,0 +1,214 @@
+import json
+import tracemalloc
+from pathlib import Path
+
+import keras
+import numpy as np
+import pytest
+from helpers import assert_close, normal, run_python
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
+
+import rnn_tutorial as rt
+from rnn_tutorial.initializers import sparse_matrix
+from rnn_tutorial.reservoir import esn as esn_module
+from rnn_tutorial.reservoir import measures
+from rnn_tutorial.reservoir.states import Reservoir
+
+ESN = rt.EchoStateNetwork
+X = normal(300, 3, dtype="float64")
+Y = np.c_[np.roll(X[:, 0], 2), X[:, 1] * np.roll(X[:, 2], 1)]
+WAVE = np.sin(np.arange(900) / 4)
+
+
+@given(st.integers(1, 60), st.integers(1, 12), st.floats(0.1, 1))
+def test_the_compiled_reservoir_equals_the_keras_cell(units, connections, leak_rate):
+    options = {"connections": connections, "leak_rate": leak_rate, "seed": 3}
+    layer = rt.ESN(units, return_sequences=True, dtype="float64", **options)
+    assert_close(ESN(units, **options).make_reservoir(3).run(X[:9]), layer(X[None, :9])[0], 1e-13)
+
+
+def test_the_cell_with_no_leak_is_keras_simple_rnn_and_never_trains():
+    layer = rt.ESN(7)
+    model = keras.Sequential([keras.Input((300, 3)), layer, keras.layers.Dense(1)])
+    before, built_in = layer.get_weights(), keras.layers.SimpleRNN(7)
+    model.trainable = True
+    model.compile("adam", "mse")
+    model.train_on_batch(X[None], np.ones((1, 1)))
+    built_in.build((None, None, 3))
+    built_in.set_weights(before)
+    assert_close(layer.get_weights(), before, 0)
+    assert_close(layer(X[None]), built_in(X[None]))
+
+
+def test_the_compiled_tanh_is_accurate():
+    a = np.geomspace(1e-200, 1e3, 20_000) * np.array([[1], [-1]])
+    states = Reservoir.from_weights([[1]], [[0]], [0]).run(a.reshape(-1, 1))
+    np.testing.assert_allclose(states[:, 0], np.tanh(a).ravel(), rtol=2e-15)
+
+
+@pytest.mark.parametrize("units", [1, 50, 400, 700])
+def test_the_spectral_radius_is_the_one_asked_for(units):
+    U = sparse_matrix(units, 0.7, 10, np.random.default_rng(units))
+    assert abs(np.linalg.eigvals(U.toarray())).max() == pytest.approx(0.7, rel=1e-6)
+
+
+def test_one_seed_gives_one_reservoir_in_any_process():
+    code = (
+        "import rnn_tutorial as rt; print(rt.EchoStateNetwork().make_reservoir(1).strengths.sum())"
+    )
+    assert float(run_python(code)) == ESN().make_reservoir(1).strengths.sum()
+
+
+def test_the_initialiser_gives_each_gate_its_own_reservoir():
+    layer = rt.GRU(30, recurrent_initializer=rt.initializers.EchoState(0.8, seed=1))
+    copy = rt.GRU.from_config(layer.get_config())
+    for each in layer, copy:
+        each.build((None, None, 1))
+    U_z, U_r = layer.cell.U_z.numpy(), layer.cell.U_r.numpy()
+    assert_close([abs(np.linalg.eigvals(U)).max() for U in (U_z, U_r)], [0.8, 0.8], 1e-4)
+    assert (U_z != U_r).any() and (copy.cell.U_z.numpy() == U_z).all()
+
+
+@pytest.mark.parametrize("ridge", [1e-14, 1e-3, 10])
+def test_the_readout_is_scikit_learns_ridge_over_unequal_series(ridge, monkeypatch):
+    monkeypatch.setattr(esn_module, "BLOCK", 16)
+    xs, ys = np.split(X, [40, 70]), np.split(Y, [40, 70])
+    model = ESN(20, ridge=ridge, washout=18, standardize=False).fit(xs, ys)
+    phi = [np.c_[model.reservoir_.run(x), x, np.ones(len(x))] for x in xs]
+    rows = (np.concatenate([each[18:] for each in part]) for part in (phi, ys))
+    expected = Ridge(ridge, fit_intercept=False, solver="svd").fit(*rows)
+    assert_close(model.predict(xs), [expected.predict(each) for each in phi], 1e-9)
+    assert_close(model.ridge_path(xs, ys, [1, ridge])[1].readout_, model.readout_, 1e-8)
+
+
+@pytest.mark.parametrize("feedback", [0, 0.3])
+def test_recursive_least_squares_ends_at_the_same_readout(feedback):
+    options = {"ridge": 0.1, "washout": 10, "standardize": False, "feedback_scaling": feedback}
+    online = ESN(20, **options)
+    for x, y in zip(np.split(X, [1, 7, 200]), np.split(Y, [1, 7, 200]), strict=True):
+        online.partial_fit(x, y)
+    assert_close(online.readout_, ESN(20, **options).fit(X, Y).readout_, 1e-8)
+
+
+def test_forgetting_follows_a_change():
+    y = X[:, 0] * np.where(np.arange(300) < 200, 1, -1)
+    steady, forgetful = (ESN(5, forgetting=f).partial_fit(X, y) for f in (1, 0.9))
+    assert steady.score(X, -X[:, 0]) < 0 and forgetful.score(X, -X[:, 0]) > 0.99
+
+
+def test_output_feedback_makes_an_oscillator_with_no_input():
+    kick = np.arange(900) == 0
+    wave = np.sin(np.arange(1, 901) / 4)
+    options = {"spectral_radius": 0.5, "ridge": 1e-8, "washout": 0}
+    with_it, without = (ESN(50, feedback_scaling=f, **options).fit(kick, wave) for f in (0.3, 0))
+    assert with_it.predict(kick)[-200:].std() > 0.5 > 10 * without.predict(kick)[-200:].std()
+
+
+def test_generate_equals_predicting_one_step_at_a_time():
+    x = X * [5, 0.1, 1] + [100, -3, 0]
+    model = ESN(20, ridge=1.0).fit(x[:-1], x[1:, :2])
+    past = x[:50]
+    for extra in x[50:55, 2]:
+        past = np.vstack([past, [*model.predict(past)[-1], extra]])
+    assert_close(model.generate(x[:50], 5, known=x[50:55, 2]), past[50:, :2], 1e-10)
+
+
+def test_defaults_on_unscaled_real_data_and_in_a_grid_search():
+    sea = rt.datasets.el_nino()
+    x, y = sea.to_numpy()[:-1] * 1000, sea.to_numpy()[1:] * 1000
+    miss = ESN().fit(x[:600], y[:600]).predict(x) - y
+    assert abs(miss[600:]).mean() < 0.5 * abs(x - y)[600:].mean()
+    search = GridSearchCV(ESN(40), {"leak_rate": [0.001, 1]}, cv=TimeSeriesSplit(3)).fit(x, y)
+    assert search.best_params_ == {"leak_rate": 1} and search.best_score_ > 0.8
+
+
+def test_error_has_no_spike_where_samples_cross_units():
+    x = normal(1500, 1, dtype="float64")
+    y = np.roll(x, 1) + 0.3 * normal(1500, 1, seed=1)
+    scores = [
+        ESN(60, washout=0).fit(x[:n], y[:n]).score(x[500:], y[500:]) for n in range(50, 76, 2)
+    ]
+    assert min(scores) > 0.6
+
+
+def test_fitting_does_not_hold_all_the_states():
+    x = normal(200_000, 1)
+    ESN(100).fit(x[:200], x[:200])  # compiles
+    tracemalloc.start()
+    ESN(100).fit(x, x)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 200_000 * 100 * 8 / 5
+
+
+@pytest.mark.parametrize("every_step", [False, True])
+def test_a_keras_readout_is_scikit_learns_ridge(every_step):
+    x = normal(30, 8, 2)
+    y = x[..., :1] if every_step else x[:, -2]
+    model = keras.Sequential(
+        [rt.ESN(6, return_sequences=every_step), keras.layers.Dense(y.shape[-1])]
+    )
+    rt.fit_readout(model, x, y, ridge=0.1, washout=3 * every_step)
+    states, kept = model.layers[0](x).numpy(), np.s_[:, 3:] if every_step else np.s_[:]
+    phi = np.c_[states[kept].reshape(-1, 6), np.ones(y[kept].size // y.shape[-1])]
+    expected = Ridge(0.1, fit_intercept=False).fit(phi, y[kept].reshape(len(phi), -1)).predict(phi)
+    assert_close(np.ravel(model(x)[kept]), expected.ravel(), 1e-4)
+
+
+def test_saving_keeps_everything_even_a_stream_in_progress(tmp_path):
+    model = ESN(np.int64(9), input_scaling=[1, 2, 3], feedback_scaling=0.1).partial_fit(
+        X[:99], Y[:99]
+    )
+    model.save(tmp_path / "esn")
+    both = [each.partial_fit(X[99:], Y[99:]) for each in (ESN.load(tmp_path / "esn"), model)]
+    assert_close(*(each.predict(X) for each in both), 0)
+
+    waves = [np.sin(np.arange(20 + n) * (1 + n % 3) / 3 + n) for n in range(60)]
+    rt.EchoStateClassifier(20).fit(waves[:45], list("abc") * 15).save(tmp_path / "classes")
+    assert rt.EchoStateClassifier.load(tmp_path / "classes").score(waves[45:], list("abc") * 5) == 1
+    with pytest.raises(ValueError, match="holds a saved EchoStateClassifier"):
+        ESN.load(tmp_path / "classes")
+
+
+def test_a_network_saved_in_format_1_still_opens():
+    saved = Path(__file__).parents[1] / "saved"
+    expected = np.array(json.loads((saved / "esn-1.json").read_text()))
+    assert_close(ESN.load(saved / "esn-1.npz").generate(WAVE[:30], 5), expected, 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("use", "reason"),
+    [
+        (lambda: ESN(5).fit(np.where(X > 2, np.nan, X), Y), "NaN"),
+        (lambda: ESN(5).fit(X, Y[:-1]), "same steps"),
+        (lambda: ESN(5).fit(X, Y).predict(Y), r"\(time, 3\)"),
+        (lambda: ESN(5, washout=300).fit(X, Y), "only 300 steps"),
+        (lambda: ESN(5).fit(X, Y).generate(X, 4), "`known`"),
+        (lambda: ESN(5).fit(X, Y).partial_fit(X, Y), "from the start"),
+        (lambda: ESN(10**6).fit(X, Y), "limited"),
+        (lambda: ESN(5, leak_rate=0).fit(X, Y), "leak_rate"),
+    ],
+)
+def test_refusals(use, reason):
+    with pytest.raises(ValueError, match=reason):
+        use()
+
+
+def test_a_free_run_that_diverges_says_so():
+    with pytest.raises(FloatingPointError, match="diverged at step"):
+        ESN(5).fit(WAVE, 2 * WAVE).generate(WAVE, 2000)
+
+
+def test_two_starts_converge_only_in_a_contracting_reservoir():
+    calm, wild = (ESN(100, spectral_radius=r).make_reservoir(1) for r in (0.8, 3))
+    assert measures.forgetting_curve(calm, WAVE)[-1] < 1e-12
+    assert measures.forgetting_curve(wild, WAVE)[-1] > 0.1
+
+
+def test_a_shift_register_reaches_the_memory_bound_and_a_reservoir_does_not_pass_it():
+    shift = Reservoir.from_weights(1e-3 * np.eye(1, 20), np.eye(20, k=1), np.zeros(20))
+    assert_close(measures.memory_curve(shift), np.arange(40) < 20, 0.01)
+    assert 3 < measures.memory_curve(ESN(20).make_reservoir(1)).sum() < 20
