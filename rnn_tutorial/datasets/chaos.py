@@ -41,8 +41,9 @@ def lorenz(steps: int, start: ArrayLike | None = None, seed: int = 0) -> np.ndar
     (500, 3)
     """
     if start is None:
-        start = _runge_kutta(*np.random.default_rng(seed).normal(size=3), 2000)[-1]
-    return _runge_kutta(*np.asarray(start, float), steps)
+        start = lorenz(2000, np.random.default_rng(seed).normal(size=3))[-1]
+    x, y, z = np.asarray(start, float)
+    return _runge_kutta(x, y, z, steps)
 
 
 @njit(cache=True)

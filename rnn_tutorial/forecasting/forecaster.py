@@ -100,7 +100,7 @@ class Forecaster(BaseEstimator):
             progress.total = ensemble.ROUNDS * (1 + self.members)
             make = functools.partial(_seeded_network, shape, rng)
             trainer = ensemble.Trainer(make, len(early.x) + len(latest.x), progress.update)
-            scout, rounds = trainer.train(*trainer.draw(early, 1, rng), ensemble.ROUNDS, latest)
+            scout, rounds = trainer.train(trainer.draw(early, 1, rng)[0], ensemble.ROUNDS, latest)
             del early
             rounds = rounds or ensemble.ROUNDS
             progress.total = progress.n + rounds * self.members

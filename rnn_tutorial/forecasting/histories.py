@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from rnn_tutorial.forecasting.timeline import Timeline, regularise
 
-Data = pd.Series | pd.DataFrame | Mapping[Hashable, pd.Series | pd.DataFrame]
+Data: TypeAlias = pd.Series | pd.DataFrame | Mapping[Hashable, pd.Series | pd.DataFrame]
 
 MOST_VALUES = 5_000_000  # over all series and columns
 MOST_INPUTS = 20
@@ -42,7 +42,7 @@ def histories(
     data: Data, target: Hashable = None, inputs: Sequence[Hashable] = ()
 ) -> dict[Hashable, History]:
     """Give each series by name. A lone series has the name None."""
-    named = dict(data) if isinstance(data, Mapping) else {None: data}
+    named: dict = dict(data) if isinstance(data, Mapping) else {None: data}
     inputs = [inputs] if isinstance(inputs, str) else list(dict.fromkeys(inputs))
     if not named:
         raise ValueError("there are no series: the dictionary is empty")
@@ -62,7 +62,7 @@ def histories(
     return found
 
 
-def _history(data: pd.Series | pd.DataFrame, target: Hashable, inputs: list[Hashable]) -> History:
+def _history(data: pd.Series | pd.DataFrame, target: Hashable, inputs: Sequence) -> History:
     table = pd.DataFrame(data)
     if isinstance(data, pd.Series) or (target is None and table.shape[1] == 1):
         target = table.columns[0]

@@ -63,6 +63,9 @@ def over_seeds(
         ax.plot(at, runs[y], "o", color=colour, alpha=0.5, ms=5)
         ax.plot(runs[y].groupby(at).median(), color=colour, label=name)
     ax.set_xticks(list(places.values()), [str(value) for value in places])
+    if len(places) > 20:
+        for label in ax.get_xticklabels()[::2]:
+            label.set_visible(False)
     if chance is not None:
         ax.axhline(chance, color=GREY, ls=":", label="chance")
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))

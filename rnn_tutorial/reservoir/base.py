@@ -88,10 +88,10 @@ class ReservoirEstimator(BaseEstimator):
         """Read a model that `save` wrote."""
         about, arrays = read_archive(Path(path), cls.__name__, VERSION)
         self = cls(**about)
-        stored = Reservoir(*(arrays.pop(name)[()] for name in Reservoir._fields))
-        stored.U.check_format()  # the compiled loop trusts these indices
+        stored = Reservoir._make(arrays.pop(name) for name in Reservoir._fields)
+        stored.U.check_format(full_check=True)  # the compiled loop trusts these indices
         self.reservoir_ = Reservoir.from_weights(stored.W, stored.U, stored.b, stored.leak_rate)
-        vars(self).update({name: array[()] for name, array in arrays.items()})
+        self.__dict__.update({name: array[()] for name, array in arrays.items()})
         return self
 
     def _scaling(self, series: list[np.ndarray]) -> np.ndarray:

@@ -52,17 +52,18 @@ class EchoStateNetwork(ReservoirEstimator):
         seed: int = 0,
     ) -> None:
         # scikit-learn reads an estimator's settings from its own signature, so all stand here.
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def fit(self, X: Any, y: Any) -> Self:
         """Find the readout by ridge regression, holding only one block of states at a time."""
         fitted, sums = self._collect(X, y, self.ridge)
         fitted.ridge_, fitted.readout_ = sums.solve(self.ridge)
         if sums.precise:  # solving again for what was missed wins back another digit
-            misses = fitted._sums(*_pairs(X, y), self.ridge, fitted.readout_)
+            xs, ys = _pairs(X, y)
+            misses = fitted._sums(xs, ys, self.ridge, fitted.readout_)
             [(_, fitted.readout_)] = misses.path([self.ridge], start=fitted.readout_)
-        vars(self).pop("P_", None)  # any stream that partial_fit began is over
-        vars(self).update(vars(fitted))
+        self.__dict__.pop("P_", None)  # any stream that partial_fit began is over
+        self.__dict__.update(vars(fitted))
         return self
 
     def ridge_path(self, X: Any, y: Any, ridges: Sequence[float]) -> list[Self]:
@@ -73,7 +74,7 @@ class EchoStateNetwork(ReservoirEstimator):
             each.ridge, each.ridge_, each.readout_ = ridge, ridge, W
         return copies
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def partial_fit(self, X: Any, y: Any) -> Self:
         """Learn from the next piece of one stream, by recursive least squares.
 
         The first piece sets the scaling. Here `ridge` defaults to 0.001 and `washout` to 0.
@@ -81,7 +82,8 @@ class EchoStateNetwork(ReservoirEstimator):
         if not (0 < self.forgetting <= 1 and (self.ridge is None or self.ridge > 0)):
             raise ValueError("partial_fit needs a `ridge` above 0, and `forgetting` from 0 to 1.")
         if not hasattr(self, "reservoir_"):
-            self._set_up(*_pairs(X, y), flat=np.ndim(y) == 1)
+            xs, ys = _pairs(X, y)
+            self._set_up(xs, ys, flat=np.ndim(y) == 1)
             size, self.ridge_ = self.units + len(self.reservoir_.W) + 1, self.ridge or 1e-3
             self.readout_ = np.zeros((size, self.y_scaling_.shape[1]))
             self.P_, self.state_ = np.eye(size) / self.ridge_, np.zeros(self.units)
@@ -122,10 +124,12 @@ class EchoStateNetwork(ReservoirEstimator):
                 f"`known` must hold any other columns for each of the {steps} steps."
             )
         future = np.c_[np.broadcast_to(self.x_scaling_[0, :outputs], (steps, outputs)), extra]
-        y = self._loop(np.vstack([x, future[:-1]]), free_from=len(x))[len(x) - 1 :]
+        with np.errstate(all="ignore"):  # an overflow is reported below
+            y = self._loop(np.vstack([x, future[:-1]]), free_from=len(x))[len(x) - 1 :]
+            size = abs(scaled(y, self.y_scaling_))
         # Far outside anything that it was trained on or shown, the run means nothing.
         limit = 1e3 * max(self.y_reach_, abs(scaled(x[:, :outputs], self.y_scaling_)).max())
-        if not (sane := (abs(scaled(y, self.y_scaling_)) <= limit).all(axis=1)).all():
+        if not (sane := (size <= limit).all(axis=1)).all():
             raise FloatingPointError(
                 f"The free run diverged at step {sane.argmin()}. Raise `ridge`, or lower "
                 "`input_scaling` or `spectral_radius`."

@@ -46,7 +46,7 @@ class Reservoir(NamedTuple):
         out = np.empty((len(x), units)) if out is None else out
         if x.shape != (len(out), len(self.W)) or out.shape[1] < units:
             raise ValueError(f"The input must be (time, {len(self.W)}). Received: {x.shape}")
-        _run(*self, np.ascontiguousarray(x, float), start + np.zeros(units), out)
+        _run(*self, np.ascontiguousarray(x, float), np.full(units, start, float), out)
         return out[:, :units]
 
 

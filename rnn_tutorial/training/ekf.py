@@ -46,7 +46,7 @@ class EKF(Rule):
         groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
         self.size = max(map(len, groups))
         # Row g lists group g's places in w. Short rows point just past its end, where H is 0.
-        pad = {"constant_values": network.n_weights}
+        pad: dict = {"constant_values": network.n_weights}
         self.places = np.array([np.pad(g, (0, self.size - len(g)), **pad) for g in groups])
 
     def group_labels(self) -> np.ndarray:

@@ -58,6 +58,13 @@ class Learner(RegressorMixin, BaseEstimator):
     True
     """
 
+    rule_: Rule
+    state_: Tensor
+    memory_: list
+    _w: np.ndarray
+    _curve: Curve
+    _loop: Any
+
     def __init__(
         self, cell: keras.Layer, rule: str = "rtrl", options: dict | None = None, seed: int = 0
     ) -> None:
