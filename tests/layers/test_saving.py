@@ -97,10 +97,12 @@ print(json.dumps([y.numpy().tolist() for y in outputs]))
     assert_close([np.array(y) for y in json.loads(printed)], list(expected))
 
 
-def test_a_model_saved_in_format_1_still_opens():
+@pytest.mark.parametrize("name", ["layers-1", "classic-layers-1"])
+@pytest.mark.filterwarnings("ignore:.*does not support masking")
+def test_a_model_saved_in_format_1_still_opens(name):
     saved = Path(__file__).parents[1] / "saved"
-    model = keras.saving.load_model(saved / "layers-1.keras")
-    x, y = map(np.array, json.loads((saved / "layers-1.json").read_text()))
+    model = keras.saving.load_model(saved / f"{name}.keras")
+    x, y = map(np.array, json.loads((saved / f"{name}.json").read_text()))
     assert_close(model(x), y)
     assert model.optimizer.iterations == 1
 

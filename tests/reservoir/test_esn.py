@@ -177,6 +177,8 @@ def test_a_network_saved_in_format_1_still_opens():
     saved = Path(__file__).parents[1] / "saved"
     expected = np.array(json.loads((saved / "esn-1.json").read_text()))
     assert_close(ESN.load(saved / "esn-1.npz").generate(WAVE[:30], 5), expected, 1e-9)
+    classifier = rt.EchoStateClassifier.load(saved / "classifier-1.npz")
+    assert classifier.predict([WAVE[100:190], WAVE[100:190:3]]).tolist() == ["slow", "fast"]
 
 
 @pytest.mark.parametrize(
