@@ -1,13 +1,12 @@
 """Time EchoStateNetwork beside reservoirpy's NumPy and JAX back ends, all in float64."""
 
-import time
 from collections.abc import Callable
 
 import jax
 import numpy as np
 import reservoirpy.jax.nodes
 import reservoirpy.nodes
-from speed import take_turns
+from measuring import take_turns, timed
 from tables import header, row
 
 import rnn_tutorial as rt
@@ -47,15 +46,6 @@ def theirs(nodes: object, units: int) -> dict[str, Callable]:
         "run": lambda: np.asarray(model.run(X)),
         "closed loop": closed_loop,
     }
-
-
-def timed(job: Callable) -> Callable[[], float]:
-    def seconds() -> float:
-        start = time.perf_counter()
-        job()
-        return time.perf_counter() - start
-
-    return seconds
 
 
 def largest_difference(units: int) -> float:

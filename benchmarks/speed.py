@@ -4,17 +4,15 @@ All contenders run in one process and take turns, so that a noisy minute hits th
 """
 
 import json
-import resource
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from statistics import geometric_mean, median
 from typing import Annotated
 
 import numpy as np
 import typer
 from contenders import NAMES, Shape, jobs
+from measuring import peak_megabytes, take_turns, timed
 from tables import header, row
 
 TUNED_ON = [
@@ -25,16 +23,6 @@ TUNED_ON = [
 TINY = [Shape(1, 4, 1, 1, 1, 300)]
 OTHERS = [Shape(2, 100, 30, 10, 128, 24), Shape(1, 20, 8, 3, 16, 200), Shape(1, 150, 200, 5, 3, 24)]
 LONG = Shape(1, 32, 10_000, 2, 32, 2)
-
-
-def take_turns(contenders: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
-    """Give each contender's best time after a round to warm up: other load can only add time."""
-    times: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(rounds + 1):
-        for name, job in contenders.items():
-            times[name].append(job())
-            time.sleep(0.02)  # lets its threads stop spinning
-    return {name: min(seconds[1:]) for name, seconds in times.items()}
 
 
 def steps(cells: list[str], rounds: int) -> None:
@@ -66,15 +54,10 @@ def airline(rounds: int) -> None:
         model.compile("adam", "mse")
         model.fit(scaled[:94, None, None], scaled[1:95], epochs=100, batch_size=1, verbose=0)
 
-    def timed(work: Callable[[], object]) -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
     def ours() -> None:
         classic.airline(series, as_published=True)
 
-    seconds = take_turns({"ours": lambda: timed(ours), "Keras": lambda: timed(plain)}, rounds)
+    seconds = take_turns({"ours": timed(ours), "Keras": timed(plain)}, rounds)
     header("Airline pipeline in seconds, compiling included", *seconds, "x Keras")
     row(*seconds.values(), seconds["Keras"] / seconds["ours"])
 
@@ -90,14 +73,10 @@ def fresh_processes() -> None:
 
 
 def measure_this_process(name: str, shape: list[int]) -> None:
-    def peak() -> int:
-        unit = 2**20 if sys.platform == "darwin" else 2**10
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit
-
     train = jobs(name, "LSTM", Shape(*shape))["train"]
-    first, early = train() * shape[-1], peak()
+    first, early = train() * shape[-1], peak_megabytes()
     later = median(train() for _ in range(4))
-    print(json.dumps([first - later * (shape[-1] - 1), early, peak()]))
+    print(json.dumps([first - later * (shape[-1] - 1), early, peak_megabytes()]))
 
 
 def main(

@@ -1,7 +1,5 @@
 """A Keras cell seen as the learning rules see it: a function of flat float64 vectors."""
 
-from typing import Any
-
 import keras
 import numpy as np
 import tensorflow as tf
@@ -61,7 +59,6 @@ class Rule:
     """A way to change the weights after each step. `memory` is what it carries between steps."""
 
     epochs = 1  # passes that `fit` makes by default
-    learning_rate: Any = None
 
     def __init__(self, network: Network) -> None:
         self.network = network
